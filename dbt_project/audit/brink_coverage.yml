@@ -1,0 +1,25 @@
+models:
+  - name: brink_coverage
+    description: >
+      One row for each store and date on which it is expected, up to the company's latest date.
+    config:
+      alias: coverage
+    columns:
+      - name: company_id
+        description: '{{ doc("brink_company_id") }}'
+      - name: tenant_id
+        description: '{{ doc("brink_tenant_id") }}'
+      - name: business_date
+        description: '{{ doc("brink_business_date") }}'
+      - name: status
+        description: One of loaded, empty, failed and missing. A held day is failed, and a withdrawn day is missing.
+      - name: order_count
+        description: Orders in the current batch. A failed day may still have an earlier batch.
+      - name: net_sales
+        description: Net sales of the closed orders in the current batch.
+      - name: batch_id
+        description: The current batch.
+      - name: checkpoint
+        description: How far that batch has come, from landed to exported.
+      - name: message
+        description: Why the day failed, or was withdrawn.

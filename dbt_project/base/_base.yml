@@ -1,0 +1,15 @@
+models:
+  - name: base_brink__orders
+    description: >
+      One row for each current order, with its payload parsed once and the length of each list.
+      This is the only model that reads landing, so it fixes the batches of a build.
+  - name: base_brink__order_entries
+    description: One row for each line of a current order, with the length of each of its lists.
+  - name: base_brink__order_entry_modifiers
+    description: >
+      One row for each modifier at any depth, with the length of each of its lists.
+      `modifier_path` sorts a line's modifiers in document order.
+  - name: base_brink__order_payments
+    description: One row for each payment of a current order, with the length of each of its lists.
+  - name: base_brink__order_surcharges
+    description: One row for each fee of a current order, with the number of its taxes.

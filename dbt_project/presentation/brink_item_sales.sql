@@ -1,0 +1,13 @@
+select
+    company_id,
+    tenant_id,
+    business_date,
+    item_id,
+    description,
+    quantity,
+    gross_sales,
+    net_sales,
+    modifier_net_sales
+
+from {{ ref('base_brink__item_facts') }}
+where {{ brink.is_published() }}

@@ -1,0 +1,49 @@
+with orders as (
+
+    select * from {{ ref('base_brink__order_facts') }}
+    where {{ brink.is_published() }}
+
+),
+
+tenants as (
+
+    select * from {{ source('brink_landing', 'brink_tenants') }}
+
+),
+
+presented as (
+
+    select
+        orders.company_id,
+        orders.tenant_id,
+        orders.business_date,
+        orders.order_id,
+        orders.order_key,
+        orders.order_number,
+        orders.destination_id,
+        orders.terminal_id,
+        orders.opened_time,
+        {{ brink.local_time('orders.opened_time', 'tenants.time_zone') }} as opened_local_time,
+        orders.closed_time,
+        orders.is_closed,
+        orders.is_refund,
+        orders.transactions,
+        orders.guest_count,
+        orders.gross_sales,
+        orders.discounts,
+        orders.promotions,
+        orders.net_sales,
+        orders.tax,
+        orders.surcharges,
+        orders.tips,
+        orders.gift_cards_sold,
+        orders.total,
+        orders.payments
+
+    from orders
+    left join tenants
+        on orders.company_id = tenants.company_id and orders.tenant_id = tenants.tenant_id
+
+)
+
+select * from presented

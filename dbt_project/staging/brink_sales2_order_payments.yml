@@ -1,0 +1,141 @@
+models:
+  - name: brink_sales2_order_payments
+    description: One row for each payment on an order. Deleted payments are kept.
+    config:
+      meta:
+        schema_version: 1
+    data_tests:
+      - brink.unique_key:
+          name: brink_sales2_order_payments_unique_key
+          arguments:
+            key: order_payment_key
+      - brink.has_parent:
+          name: brink_sales2_order_payments_has_parent
+          arguments:
+            parent_key: order_key
+            parent: ref('brink_sales2_orders')
+      - brink.complete_ordinals:
+          name: brink_sales2_order_payments_complete_ordinals
+          arguments:
+            ordinal: order_payment_ordinal
+            parent_key: order_key
+            lengths: ref('base_brink__orders')
+            length: payment_count
+      - brink.gapless_row_ordinals:
+          name: brink_sales2_order_payments_gapless_row_ordinals
+      - brink.only_current_batches:
+          name: brink_sales2_order_payments_only_current_batches
+    columns:
+      - name: company_id
+        data_type: varchar(128)
+        description: '{{ doc("brink_company_id") }}'
+        constraints: [{type: not_null}]
+      - name: tenant_id
+        data_type: varchar(128)
+        description: '{{ doc("brink_tenant_id") }}'
+        constraints: [{type: not_null}]
+      - name: business_date
+        data_type: date
+        description: '{{ doc("brink_business_date") }}'
+        constraints: [{type: not_null}]
+      - name: order_id
+        data_type: bigint
+        description: '{{ doc("brink_order_id") }}'
+        constraints: [{type: not_null}]
+      - name: order_key
+        data_type: varchar(32)
+        description: The key of the row in `brink_sales2_orders` that this one belongs to.
+        constraints: [{type: not_null}]
+      - name: order_payment_key
+        data_type: varchar(32)
+        description: "This row's key: a hash of its parent's key and its ordinal."
+        constraints: [{type: not_null}]
+      - name: order_payment_ordinal
+        data_type: integer
+        description: The position in the parent's list, from 0.
+        constraints: [{type: not_null}]
+      - name: order_payment_id
+        data_type: integer
+        description: The payment's id within its order.
+      - name: amount
+        data_type: decimal(18,6)
+        description: The amount paid. Integrators report that it includes the tip.
+      - name: payment_business_date
+        data_type: date
+        description: The trading day on which the payment was taken.
+      - name: card_holder_name
+        data_type: varchar(1024)
+        description: The name on the card.
+        config:
+          tags: [card]
+      - name: card_number
+        data_type: varchar(4)
+        description: The last four digits of the card number.
+        config:
+          tags: [card]
+      - name: change
+        data_type: decimal(18,6)
+        description: The change given.
+      - name: employee_id
+        data_type: integer
+        description: The employee who took the payment.
+      - name: is_deleted
+        data_type: boolean
+        description: True when the payment was removed.
+      - name: merchant_account_type
+        data_type: integer
+        description: Brink's code for the merchant account.
+      - name: tender_id
+        data_type: integer
+        description: The tender definition, set up per store.
+      - name: till_number
+        data_type: integer
+        description: The till.
+      - name: tip_amount
+        data_type: decimal(18,6)
+        description: The tip.
+      - name: authorization_code
+        data_type: varchar(1024)
+        description: The card processor's approval code.
+        config:
+          tags: [card]
+      - name: client_transaction_identifier
+        data_type: varchar(1024)
+        description: The card transaction's reference.
+        config:
+          tags: [card]
+      - name: transaction_result
+        data_type: varchar(4096)
+        description: The card processor's outcome.
+      - name: _etl_batch_id
+        data_type: varchar(64)
+        description: '{{ doc("brink_etl_batch_id") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_source_type
+        data_type: varchar(32)
+        description: '{{ doc("brink_etl_source_type") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_operation_name
+        data_type: varchar(64)
+        description: '{{ doc("brink_etl_operation_name") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_contract_name
+        data_type: varchar(128)
+        description: '{{ doc("brink_etl_contract_name") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_schema_version
+        data_type: integer
+        description: '{{ doc("brink_etl_schema_version") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_ingested_at
+        data_type: timestamp
+        description: '{{ doc("brink_etl_ingested_at") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_raw_s3_path
+        data_type: varchar(2048)
+        description: '{{ doc("brink_etl_raw_s3_path") }}'
+        constraints: [{type: not_null}]
+      - name: _etl_row_ordinal
+        data_type: bigint
+        description: '{{ doc("brink_etl_row_ordinal") }}'
+        constraints: [{type: not_null}]

@@ -1,0 +1,70 @@
+{# on-run-start: refuse settings that break replacement, and create the bookkeeping that is missing. #}
+{% macro prepare_build() %}
+    {% if execute %}
+        {% do brink.require_transactions() %}
+        {% set landing = graph.sources['source.brink.brink_landing.brink_getorders'] %}
+        {% set root = graph.nodes['model.brink.base_brink__orders'] %}
+        {% set state = brink.landing_table('brink_state') %}
+
+        {% if adapter.get_relation(landing.database, landing.schema, 'brink_state') is none %}
+            begin;
+            {{ brink.landing_ddl(adapter.quote(landing.schema), target.type, invocation_id) }}
+            commit;
+        {% elif run_query('select format_version from ' ~ state)[0][0] != 1 %}
+            {% do exceptions.raise_compiler_error(
+                state ~ ' was written by a later brink-elt. Upgrade the brink package.'
+            ) %}
+        {% endif %}
+
+        begin;
+        {% if adapter.get_relation(root.database, root.schema, 'brink_progress') is none %}
+            create schema if not exists {{ adapter.quote(root.schema) }};
+            create table if not exists {{ brink.progress_table('brink_published') }} (
+                landing_id varchar(64) not null,
+                load_seq bigint not null
+            );
+            create table if not exists {{ brink.progress_table('brink_passed_tests') }} (
+                model_name varchar(512) not null,
+                test_name varchar(1024) not null
+            );
+            create table if not exists {{ brink.progress_table() }} (
+                model_name varchar(512) not null,
+                landing_id varchar(64) not null,
+                from_seq bigint not null,
+                to_seq bigint not null,
+                tested_seq bigint not null,
+                invocation_id varchar(64) not null,
+                claimed_at timestamp not null
+            );
+        {% endif %}
+
+        {# Load numbers start again in a new landing schema, so progress made on another means nothing. #}
+        {{ brink.lock(brink.progress_table()) }}
+        {% for name in ('brink_progress', 'brink_published') %}
+            delete from {{ brink.progress_table(name) }}
+            where landing_id not in (select landing_id from {{ state }});
+        {% endfor %}
+        commit;
+    {% endif %}
+{% endmacro %}
+
+{% macro require_transactions() %}
+    {% if target.type == 'redshift' %}
+        {% if target.retries != 0 %}
+            {% do exceptions.raise_compiler_error(
+                'brink needs `retries: 0` in the Redshift profile. A retry reopens the connection, '
+                ~ 'which loses the transaction that replaces a tenant-day.'
+            ) %}
+        {% endif %}
+        {% if target.autocommit and adapter.behavior.redshift_skip_autocommit_transaction_statements.no_warn %}
+            {% do exceptions.raise_compiler_error(
+                'brink needs real transactions. Remove the flag '
+                ~ '`redshift_skip_autocommit_transaction_statements` from dbt_project.yml.'
+            ) %}
+        {% endif %}
+    {% elif target.get('disable_transactions') %}
+        {% do exceptions.raise_compiler_error(
+            'brink needs real transactions. Remove `disable_transactions` from the profile.'
+        ) %}
+    {% endif %}
+{% endmacro %}
