@@ -1,0 +1,75 @@
+"""Read one file's bytes into orders."""
+
+import gzip
+import io
+import zlib
+from typing import Any
+
+from . import json_format, limits, nodes, xml_format
+from .catalog import fold
+from .faults import Unreadable
+from .privacy import Treatment
+from .shape import Order, shape_order
+
+_KEEP = Treatment()
+
+
+def read_orders(
+    data: bytes, format: str, treatment: Treatment = _KEEP, gunzip_up_to: int | None = None
+) -> list[Order]:
+    """Every order of the file, in document order, those with faults included.
+
+    Raises Unreadable unless the file is a whole, successful reply. Pass `gunzip_up_to`, the
+    limit on its size after decompression, for a gzip file.
+    """
+    if gunzip_up_to is not None:
+        data = _gunzip(data, gunzip_up_to)
+    size = failed = 0
+    marks_nil = False
+
+    def shape(node: Any) -> Order:
+        nonlocal size, failed
+        order = shape_order(node, treatment, null_is_empty=marks_nil and _is_all_text(node))
+        size += len(order.payload)
+        failed += bool(order.faults)
+        check_day_size(size)
+        if failed > limits.FAILED_ORDERS:
+            fault = order.faults[0]
+            raise Unreadable(
+                f"has more than {limits.FAILED_ORDERS:,} bad orders; "
+                f"in the last one read, {fault.member} {fault.reason}"
+            )
+        return order
+
+    if format == "xml":
+        return xml_format.read_xml(data, shape)
+    text = json_format.decode_text(data)
+    marks_nil = json_format.is_from_xmltodict(text)
+    return json_format.read_json(text, shape)
+
+
+def check_day_size(payload_bytes: int) -> None:
+    if payload_bytes > limits.DAY_PAYLOAD_BYTES:
+        limit = limits.DAY_PAYLOAD_BYTES // 2**20
+        raise Unreadable(f"takes its tenant-day over the limit of {limit} MiB of orders")
+
+
+def _is_all_text(node: Any) -> bool:
+    """xmltodict writes every value as text, the id included."""
+    return nodes.is_object(node) and any(
+        fold(key) == "id" and type(value) is str for key, value in nodes.pairs(node)
+    )
+
+
+def _gunzip(data: bytes, limit: int) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            # Measure first, so that a refusal costs no memory.
+            if file.seek(limit) == limit:
+                raise Unreadable(f"reaches the limit of {limit:,} bytes when decompressed")
+            file.seek(0)
+            return file.read()
+    except EOFError:
+        raise Unreadable("is truncated: the gzip stream breaks off") from None
+    except (OSError, zlib.error):
+        raise Unreadable("is named .gz but is not valid gzip data") from None

@@ -1,0 +1,78 @@
+"""Text, and what is taken out of it: card secrets always, personal data on request."""
+
+import hmac
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal
+
+from msgspec import Raw
+
+from . import limits, nodes
+from .catalog import fold, local_name
+from .faults import TOO_DEEP, BadValue
+from .numbers import exact
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What happens to guest, card and free-text values."""
+
+    mode: Literal["keep", "hash", "drop"] = "keep"
+    key: bytes = field(default=b"", repr=False)
+
+    def apply(self, text: str) -> str | None:
+        if self.mode == "drop":
+            return None
+        if self.mode == "hash" and text:
+            return hmac.digest(self.key, text.encode(), "sha256").hex()
+        return text
+
+
+def says_token(name: Any) -> bool:
+    return type(name) is str and "token" in name.lower()
+
+
+def last_four(card_number: str) -> str:
+    return re.sub("[^0-9]", "", card_number)[-4:]
+
+
+def read_text(value: Any, max_bytes: int = limits.STRING_BYTES) -> str:
+    if type(value) in (int, Raw, Decimal):
+        value = str(exact(value))
+    if type(value) is not str:
+        raise BadValue("is not text")
+    try:
+        size = len(value.encode())
+    except UnicodeEncodeError:
+        raise BadValue("holds half of a Unicode surrogate pair") from None
+    if size > max_bytes:
+        raise BadValue(f"is {size:,} bytes long, over the limit of {max_bytes:,}")
+    if "\0" in value:
+        raise BadValue("holds a NUL character")
+    return value
+
+
+def read_unknown(name: str, node: Any, treatment: Treatment, depth: int = 1) -> Any:
+    """A member outside the catalog. Nothing says that it is harmless, so it counts as personal."""
+    if depth > limits.NESTING:
+        raise BadValue(TOO_DEEP)
+    if type(node) is list:
+        return [read_unknown(name, item, treatment, depth + 1) for item in node]
+    if nodes.is_object(node):
+        node = nodes.unwrap(node) if node else ()
+    if type(node) is tuple:
+        names_token = any(fold(k) in ("name", "key") and says_token(v) for k, v in node)
+        return {
+            read_text(local_name(key)): read_unknown(key, value, treatment, depth + 1)
+            for key, value in node
+            if not says_token(key) and not (names_token and fold(key) == "value")
+        }
+    if node is None or type(node) is bool:
+        return node
+    if type(node) is Decimal and not node.is_finite():
+        raise BadValue("is out of range")
+    text = read_text(node)
+    if "cardnumber" in fold(name):
+        return treatment.apply(last_four(text))
+    return node if treatment.mode == "keep" else treatment.apply(text)

@@ -1,0 +1,91 @@
+"""Parse XML with xmltodict, shaping each order as its element closes."""
+
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+from xml.parsers import expat
+
+import xmltodict
+
+from . import limits, nodes
+from .catalog import fold
+from .faults import TOO_DEEP, BadValue, Unreadable
+from .response import ENVELOPES, ORDER_LISTS, Shape, orders_in
+from .shape import Order
+
+_CHUNK = 2**16
+_ABOVE_AN_ORDER = {*ENVELOPES, *ORDER_LISTS} - {"order"}
+_TRUNCATED = {
+    expat.errors.codes[message]
+    for message in (
+        expat.errors.XML_ERROR_NO_ELEMENTS,
+        expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+        expat.errors.XML_ERROR_PARTIAL_CHAR,
+        expat.errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
+    )
+}
+
+
+def read_xml(data: bytes, shape: Shape) -> list[Order]:
+    since_order = 0
+    unclosed_tags = 0
+
+    def chunks() -> Iterator[bytes]:
+        # xmltodict reports an element only when it closes, so what stays open is counted here.
+        nonlocal since_order, unclosed_tags
+        for start in range(0, len(data), _CHUNK):
+            chunk = data[start : start + _CHUNK]
+            since_order += len(chunk)
+            unclosed_tags += chunk.count(b"<")
+            yield chunk
+            if unclosed_tags > _CHUNK // 4:
+                raise Unreadable(TOO_DEEP)
+            if since_order > limits.ORDER_SOURCE_BYTES:
+                limit = limits.ORDER_SOURCE_BYTES // 2**20
+                raise Unreadable(f"has an order or value over the limit of {limit} MiB")
+
+    def closed(path: list[tuple[str, Any]], key: str, value: Any) -> tuple[str, Any]:
+        nonlocal since_order, unclosed_tags
+        unclosed_tags = 0
+        depth = len(path)
+        if depth > limits.NESTING:
+            raise Unreadable(TOO_DEEP)
+        if key[-4:] in ("rder", "RDER") and _is_order(path, key, value):
+            since_order = 0
+            return key, shape(value)
+        # An empty element is an empty string; nil is said with an attribute.
+        return key, "" if value is None else value
+
+    try:
+        root = xmltodict.parse(
+            chunks(),
+            expat=SimpleNamespace(ParserCreate=_parser_without_dtd),
+            strip_whitespace=False,
+            postprocessor=closed,
+        )
+    except expat.ExpatError as error:
+        where = f"line {error.lineno}, column {error.offset + 1}"
+        if error.code in _TRUNCATED:
+            raise Unreadable(f"is truncated: the XML breaks off at {where}") from None
+        raise Unreadable(f"is not valid XML at {where}: {expat.ErrorString(error.code)}") from None
+    except (ValueError, LookupError):
+        raise Unreadable("declares an encoding that cannot be read. Save it as UTF-8") from None
+    return orders_in(root, shape)
+
+
+def _is_order(path: list[tuple[str, Any]], key: str, value: Any) -> bool:
+    if fold(key) != "order" or any(fold(name) not in _ABOVE_AN_ORDER for name, _ in path[:-1]):
+        return False
+    try:
+        return type(value) is not dict or nodes.content(value) is not None
+    except BadValue:
+        return True
+
+
+def _parser_without_dtd(*arguments: Any) -> expat.XMLParserType:
+    def refuse(*_: Any) -> None:
+        raise Unreadable("has a DTD or entity declaration (DOCTYPE), which GetOrders never sends")
+
+    parser = expat.ParserCreate(*arguments)
+    parser.StartDoctypeDeclHandler = refuse
+    return parser
