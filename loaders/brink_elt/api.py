@@ -1,0 +1,244 @@
+"""The commands as plain functions, for Airflow, Dagster and scripts.
+
+A tenant-day that fails is reported in the result, and the others go on: check `result.ok`.
+BrinkError is raised when a command cannot go on at all, and SettingsError for wrong settings.
+"""
+
+import threading
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from .errors import BrinkError, SettingsError
+from .selection import Selection
+from .settings import Settings, load_settings
+from .stages import doctor as _doctor
+from .stages import export as _export
+from .stages import flow, replay
+from .stages import retain as _retain
+from .stages import snapshot as _snapshot
+from .stages import status as _status
+from .stages.doctor import Check
+from .stages.result import DayResult, Failure, Result, SnapshotResult
+from .stages.retain import RetentionPlan
+from .stages.session import new_session, open_session, open_to_look
+from .stages.snapshot_retry import snapshot_as
+from .stages.status import Status
+from .stages.unload import FileFormat, unload
+
+__all__ = [
+    "BrinkError",
+    "Check",
+    "DayResult",
+    "Failure",
+    "Result",
+    "RetentionPlan",
+    "Selection",
+    "Settings",
+    "SettingsError",
+    "SnapshotResult",
+    "Status",
+    "doctor",
+    "export",
+    "export_model",
+    "load",
+    "load_settings",
+    "normalize",
+    "restore",
+    "retain",
+    "run",
+    "snapshot",
+    "status",
+    "watch",
+    "withdraw",
+]
+
+EVERYTHING = Selection()
+
+
+def run(
+    settings: Settings,
+    selection: Selection = EVERYTHING,
+    *,
+    full: bool = False,
+    accept_removals: bool = False,
+    full_refresh: bool = False,
+    trigger: str = "manual",
+    requested_by: str | None = None,
+) -> Result:
+    """Load, then `dbt build`, then export."""
+    with open_session(settings, trigger, requested_by) as session:
+        flow.load(session, selection, full, accept_removals)
+        flow.finish(session, selection, full_refresh)
+    return session.result
+
+
+def load(
+    settings: Settings,
+    selection: Selection = EVERYTHING,
+    *,
+    full: bool = False,
+    accept_removals: bool = False,
+    trigger: str = "manual",
+    requested_by: str | None = None,
+) -> Result:
+    """Snapshot, then land."""
+    with open_session(settings, trigger, requested_by) as session:
+        flow.load(session, selection, full, accept_removals)
+    return session.result
+
+
+def snapshot(
+    settings: Settings,
+    selection: Selection = EVERYTHING,
+    *,
+    full: bool = False,
+    accept_removals: bool = False,
+    dry_run: bool = False,
+    batch_id: str | None = None,
+    trigger: str = "manual",
+    requested_by: str | None = None,
+) -> Result:
+    """Snapshot the new and changed tenant-days."""
+    if dry_run and batch_id:
+        raise SettingsError("--dry-run and --batch-id do not go together.")
+    opened = open_to_look(settings) if dry_run else open_session(settings, trigger, requested_by)
+    with opened as session:
+        flow.require_sources(session)
+        if dry_run:
+            _snapshot.dry_run(session, selection, full, accept_removals)
+        elif batch_id is not None:
+            snapshot_as(session, batch_id, selection, full)
+        else:
+            _snapshot.snapshot(session, selection, full, accept_removals)
+    return session.result
+
+
+def export(settings: Settings, selection: Selection = EVERYTHING) -> Result:
+    """Write Parquet for the tested tenant-days that lack it."""
+    with open_session(settings) as session:
+        _export.export(session, selection)
+    return session.result
+
+
+def export_model(
+    settings: Settings,
+    model: str,
+    to_url: str,
+    selection: Selection = EVERYTHING,
+    *,
+    format: FileFormat | None = None,
+) -> Result:
+    """Write one presentation view to a file."""
+    with open_to_look(settings) as session:
+        unload(session, selection, model, to_url, format)
+    return session.result
+
+
+def normalize(
+    settings: Settings,
+    selection: Selection,
+    *,
+    extract_batch_id: str | None = None,
+    force_reset: bool = False,
+    accept_removals: bool = False,
+    build: bool = True,
+    trigger: str = "manual",
+    requested_by: str | None = None,
+) -> Result:
+    """Rebuild tenant-days from their snapshots, without the source."""
+    with open_session(settings, trigger, requested_by) as session:
+        replay.normalize(session, selection, extract_batch_id, force_reset, accept_removals)
+        if build:
+            flow.finish(session, selection)
+    return session.result
+
+
+def restore(
+    settings: Settings,
+    tenant_id: str,
+    business_date: date,
+    extract_batch_id: str,
+    *,
+    build: bool = True,
+    trigger: str = "restore",
+    requested_by: str | None = None,
+) -> Result:
+    """Land an earlier snapshot as the tenant-day's current batch."""
+    selection = Selection((tenant_id,), business_date, business_date)
+    with open_session(settings, trigger, requested_by) as session:
+        replay.restore(session, tenant_id, business_date, extract_batch_id)
+        if build:
+            flow.finish(session, selection)
+    return session.result
+
+
+def withdraw(
+    settings: Settings,
+    selection: Selection,
+    reason: str,
+    *,
+    build: bool = True,
+    trigger: str = "withdraw",
+    requested_by: str | None = None,
+) -> Result:
+    """Take tenant-days out of staging and exports, and dismiss their failures."""
+    if not (selection.tenants or selection.is_dated):
+        raise SettingsError("Say what to withdraw, with --tenant or a date.")
+    with open_session(settings, trigger, requested_by) as session:
+        replay.withdraw(session, selection, reason)
+        _export.remove_superseded(session)
+        if build:
+            flow.finish(session, selection)
+    return session.result
+
+
+def retain(
+    settings: Settings,
+    *,
+    older_than_days: int | None = None,
+    apply: bool = False,
+    build: bool = True,
+    requested_by: str | None = None,
+) -> tuple[RetentionPlan, Result]:
+    """Work out what the retention policy would do, and with `apply` do it."""
+    opened = open_session(settings, "retention", requested_by) if apply else open_to_look(settings)
+    with opened as session:
+        plan = _retain.retain(session, older_than_days, apply)
+        if apply:
+            _export.remove_superseded(session)
+            if build:
+                flow.finish(session, EVERYTHING)
+    return plan, session.result
+
+
+def status(settings: Settings, selection: Selection = EVERYTHING) -> Status:
+    """Where each selected tenant-day stands."""
+    with open_to_look(settings) as session:
+        return _status.status(session, selection)
+
+
+def doctor(settings: Settings) -> list[Check]:
+    """Check the settings, the stores and the warehouse."""
+    return _doctor.doctor(new_session(settings))
+
+
+def watch(
+    settings: Settings,
+    *,
+    queue_url: str | None = None,
+    window: float = 10,
+    until_empty: bool = False,
+    build: bool = True,
+    stop: threading.Event | None = None,
+    on_round: Callable[[Result], None] = lambda _: None,
+) -> Result:
+    """Load from S3 event notifications until `stop` is set, or the queue stays empty."""
+    from .stages.watch import watch as watch_queue
+
+    url = queue_url or settings.queue_url
+    if url is None:
+        raise SettingsError("`watch` needs --queue-url, or queue_url in the settings.")
+    connect = partial(open_session, settings, "event")
+    stop = stop or threading.Event()
+    return watch_queue(settings, connect, url, window, until_empty, build, stop, on_round)

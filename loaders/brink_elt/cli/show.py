@@ -1,0 +1,241 @@
+"""Results as text for people, or as one line of JSON. Each function returns whether all is well."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..api import Check, DayResult, Failure, Result, RetentionPlan, Status
+
+_MOST_LINES = 20
+_GRID_DAYS = 31
+_MARKS = {
+    "loaded": "#",
+    "empty": "0",
+    "failed": "F",
+    "held": "H",
+    "missing": ".",
+    "waiting": "w",
+    "withdrawn": "-",
+}
+
+
+def json_line(ok: bool, *parts: Any) -> bool:
+    import msgspec
+
+    fields = {"ok": ok}
+    for part in parts:
+        fields |= msgspec.to_builtins(part)
+    click.echo(msgspec.json.encode(fields))
+    return ok
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], err: bool = False) -> None:
+    def cell(value: object) -> str:
+        if isinstance(value, Decimal):
+            return f"{value:,.2f}"
+        return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+
+    cells = [list(header), *([cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [
+        any(isinstance(v, int | Decimal) for v in column) for column in zip(*rows, strict=True)
+    ]
+    for line in cells:
+        padded = (
+            text.rjust(width) if right else text.ljust(width)
+            for text, width, right in zip(line, widths, numeric, strict=False)
+        )
+        click.echo("  ".join(padded).rstrip(), err=err)
+
+
+def result(found: "Result", as_json: bool, err: bool = False) -> bool:
+    _messages(found)
+    if as_json:
+        return json_line(found.ok, _totals(found.days), found)
+    if found.days:
+        _days(found.days, err)
+    elif found.snapshots:
+        header = ("tenant", "source", "files", "bytes", "dates", "first", "last", "batch")
+        rows = [
+            (
+                s.tenant_id,
+                s.source_id,
+                s.files,
+                s.bytes,
+                s.dates,
+                s.first_date,
+                s.last_date,
+                s.batch_id,
+            )
+            for s in found.snapshots
+        ]
+        table(header, [(*row[:-1], row[-1] or "(dry run)") for row in rows], err)
+    new = sum(failure.is_new for failure in found.failures)
+    repeats = sum(day.superseded_orders for day in found.days)
+    closing = [
+        f"{repeats:,} repeated orders gave way to a later copy" if repeats else "",
+        f"{found.ignored_objects:,} other objects ignored" if found.ignored_objects else "",
+        f"dbt {found.dbt}" if found.dbt != "not run" else "",
+        f"{found.exported_days:,} tenant-days exported" if found.exported_days else "",
+        f"failures: {new:,} new, {len(found.failures) - new:,} old" if found.failures else "",
+    ]
+    if not (found.days or found.snapshots or found.notes or any(closing[2:])):
+        closing.insert(0, "Nothing new")
+    if any(closing):
+        click.echo("; ".join(filter(None, closing)) + ".", err=err)
+    return found.ok
+
+
+def round(found: "Result") -> None:
+    result(found, as_json=False, err=True)
+
+
+def status(found: "Status", as_json: bool) -> bool:
+    if as_json:
+        return json_line(found.ok, found)
+    if found.days:
+        _grid(found)
+    if found.batches:
+        click.echo()
+        table(
+            (
+                "batch",
+                "stage",
+                "status",
+                "checkpoint",
+                "started (UTC)",
+                "orders",
+                "net sales",
+                "note",
+            ),
+            [
+                (
+                    b.batch_id,
+                    b.pipeline_stage,
+                    f"{b.status}, current" if b.is_current else b.status,
+                    b.checkpoint,
+                    f"{b.started_at:%Y-%m-%d %H:%M:%S}",
+                    b.orders,
+                    b.net_sales,
+                    b.message if b.status == "withdrawn" else f"{b.trigger} by {b.requested_by}",
+                )
+                for b in found.batches
+            ],
+        )
+    waiting = [day for day in found.days if day.state == "waiting"]
+    problems = [day for day in found.days if day.next_command and day.state != "waiting"]
+    problems.sort(key=lambda day: (day.state == "missing", -day.business_date.toordinal()))
+    lines = [
+        f"{day.tenant_id} {day.business_date} {day.state}: "
+        f"{day.message or 'No file has arrived.'}\n  Next: {day.next_command}"
+        for day in problems[:_MOST_LINES]
+    ]
+    if len(problems) > _MOST_LINES:
+        lines.append(f"... and {len(problems) - _MOST_LINES:,} more; --json lists them all.")
+    if waiting:
+        lines.append(f"{len(waiting):,} tenant-days are waiting for dbt.\n  Next: brink-elt run")
+    for line in (*lines, *found.problems):
+        click.echo(f"\n{line}")
+    return found.ok
+
+
+def checks(found: "list[Check]", as_json: bool) -> bool:
+    ok = all(check.ok for check in found)
+    if as_json:
+        return json_line(ok, {"checks": found})
+    for check in found:
+        click.echo(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.message}")
+    return ok
+
+
+def retention(plan: "RetentionPlan", found: "Result", applied: bool, as_json: bool) -> bool:
+    _messages(found)
+    if as_json:
+        return json_line(found.ok, {"applied": applied, "plan": plan}, found)
+    if plan.cutoff:
+        click.echo(f"Business dates before {plan.cutoff} keep no personal data.")
+    table(
+        ("done" if applied else "would do", "count"),
+        [
+            ("treat tenant-days", plan.tenant_days),
+            ("delete snapshot objects", plan.snapshot_objects),
+            ("delete landed rows", plan.landed_rows),
+            ("delete failed-row files", plan.failed_files),
+            ("delete receipts and summaries", plan.receipts),
+            ("delete abandoned batches", plan.abandoned_batches),
+            ("delete temporary files", plan.temporary_files),
+        ],
+    )
+    if not applied:
+        click.echo("Nothing was changed. Pass --apply to act; it cannot be undone.")
+    return found.ok
+
+
+def _messages(found: "Result") -> None:
+    for note in found.notes:
+        click.echo(note, err=True)
+    failures = sorted(found.failures, key=lambda failure: not failure.is_new)
+    # The days that one bad file blocks say the same thing, so they share a line.
+    lines = [_failure(list(same)) for _, same in groupby(failures, lambda f: f.message)]
+    for line in lines[: _MOST_LINES * 5]:
+        click.echo(line, err=True)
+    if len(lines) > _MOST_LINES * 5:
+        click.echo(
+            f"... and {len(lines) - _MOST_LINES * 5:,} more; see `brink-elt status`.", err=True
+        )
+
+
+def _failure(same: "list[Failure]") -> str:
+    first = same[0]
+    place = " ".join(str(part) for part in (first.tenant_id, first.business_date) if part)
+    others = f" and {len(same) - 1:,} more days" if len(same) > 1 else ""
+    age = "new" if first.is_new else "old"
+    return f"{first.status.upper()} ({age}) {place}{others}".rstrip() + f": {first.message}"
+
+
+def _totals(days: "Sequence[DayResult]") -> dict[str, Any]:
+    counted = [day.rows for day in days if day.rows is not None]
+    return {
+        "tenant_days": len(days),
+        "orders": sum(day.orders for day in days),
+        "rows": sum(counted) if counted else None,
+        "net_sales": sum((day.net_sales for day in days), Decimal(0)),
+    }
+
+
+def _days(days: "list[DayResult]", err: bool) -> None:
+    def group(day: "DayResult") -> tuple[str, str]:
+        return day.tenant_id, day.status
+
+    rows = [
+        (*key, *_totals(list(same)).values())
+        for key, same in groupby(sorted(days, key=group), group)
+    ]
+    if len(rows) > _MOST_LINES:
+        rows[_MOST_LINES:] = [(f"... {len(rows) - _MOST_LINES:,} more", "", None, None, None, None)]
+    rows.append(("total", "", *_totals(days).values()))
+    table(("tenant", "status", "tenant-days", "orders", "rows", "net sales"), rows, err)
+
+
+def _grid(found: "Status") -> None:
+    dates = sorted({day.business_date for day in found.days})[-_GRID_DAYS:]
+    states = {(day.tenant_id, day.business_date): day.state for day in found.days}
+    click.echo(f"{dates[0]} to {dates[-1]}")
+    table(
+        ("tenant", " ".join(f"{when.day:2}" for when in dates)),
+        [
+            (
+                tenant,
+                " ".join(f"{_MARKS.get(states.get((tenant, when), ''), ''):>2}" for when in dates),
+            )
+            for tenant in sorted({day.tenant_id for day in found.days})
+        ],
+    )
+    counts = Counter(day.state for day in found.days)
+    names = {"waiting": "waiting for dbt"}
+    click.echo(", ".join(f"{_MARKS[s]} {names.get(s, s)} ({n:,})" for s, n in counts.items()))

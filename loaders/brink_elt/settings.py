@@ -1,0 +1,210 @@
+"""brink-elt.toml: its fields, and the rules between them."""
+
+import os
+import re
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from .errors import SettingsError, printable
+
+ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+ID_RULE = "must start with a letter or digit and hold up to 128 letters, digits and ._-"
+HASH_KEY_VARIABLE = "BRINK_ELT_HASH_KEY"
+
+FLEET_JSON_BYTES = 4 * 2**20 - 1
+OTHER_BYTES = 256 * 2**20 - 1
+
+Landing = Literal["prepared", "direct"]
+Positive = Annotated[int, Meta(ge=1)]
+Days = Annotated[int, Meta(ge=0, le=36_500)]
+SchemaName = Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,126}\Z")]
+
+
+class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Source(_Section, frozen=True):
+    url: str
+    folder: str
+    format: Literal["json", "xml"] = "json"
+    tenant_id: str | None = None
+    tenant_pattern: str | None = None
+    path_pattern: str | None = None
+    suffixes: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    max_object_bytes: Positive | None = None
+    same_day: Literal["merge", "latest_file"] = "merge"
+    allow_other_business_dates: bool = False
+    landing: Landing | None = None
+    land_card_data: bool | None = None
+
+    @property
+    def prefix(self) -> str:
+        return "" if self.path_pattern else f"fleet/{self.folder}/"
+
+    @property
+    def size_limit(self) -> int:
+        is_fleet_json = self.format == "json" and not self.path_pattern
+        is_copied = is_fleet_json or self.landing == "direct"
+        return self.max_object_bytes or (FLEET_JSON_BYTES if is_copied else OTHER_BYTES)
+
+
+class Tenant(_Section, frozen=True):
+    time_zone: str | None = None
+    opened: date | None = None
+    closed: date | None = None
+
+
+class Schemas(_Section, frozen=True):
+    landing: SchemaName = "landing"
+    base: SchemaName = "brink_base"
+    staging: SchemaName = "staging"
+    presentation: SchemaName = "presentation"
+    audit: SchemaName = "audit"
+
+
+class Retention(_Section, frozen=True):
+    personal_data_days: Days | None = None
+    receipt_days: Days | None = None
+
+
+class Settings(_Section, frozen=True):
+    company_id: str
+    workspace: str
+    export: bool = True
+    time_zone: str | None = None
+    landing: Landing = "prepared"
+    land_card_data: bool = False
+    personal_data: Literal["keep", "hash", "drop"] = "keep"
+    copy_concurrency: Annotated[int, Meta(ge=1, le=256)] = 16
+    workers: Positive | None = None
+    lock_wait_seconds: Annotated[int, Meta(ge=0)] = 900
+    queue_url: str | None = None
+    state_dir: str = ".brink-elt"
+    sources: tuple[Source, ...] = ()
+    tenants: dict[str, Tenant] = field(default_factory=dict)
+    schemas: Schemas = Schemas()
+    retention: Retention = Retention()
+
+
+def load_settings(path: str | os.PathLike[str] = "brink-elt.toml") -> Settings:
+    """Read and check a settings file. Its relative paths start at the file."""
+    file = Path(path)
+    try:
+        found = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), Settings)
+        settings = _resolve(found, file.resolve().parent)
+        _check(settings)
+    except FileNotFoundError:
+        raise SettingsError(
+            f"{file} does not exist. Write one with `brink-elt init`, or pass --config FILE."
+        ) from None
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        cause = str(error).replace("Object contains unknown field", "unknown setting")
+        cause = cause.replace("Object missing required field", "missing setting")
+        raise SettingsError(printable(f"{file}: {cause.replace('`$.', '`')}")) from None
+    return settings
+
+
+def _resolve(settings: Settings, base: Path) -> Settings:
+    sources = tuple(
+        replace(
+            source,
+            url=_location(source.url, base),
+            landing=source.landing or settings.landing,
+            land_card_data=(
+                settings.land_card_data if source.land_card_data is None else source.land_card_data
+            ),
+        )
+        for source in settings.sources
+    )
+    return replace(
+        settings,
+        workspace=_location(settings.workspace, base),
+        state_dir=str(base / Path(settings.state_dir).expanduser()),
+        sources=sources,
+    )
+
+
+def _location(url: str, base: Path) -> str:
+    if re.fullmatch(r"s3://[A-Za-z0-9._-]+(/.*)?", url):
+        return url.rstrip("/")
+    if "://" in url or not url:
+        raise ValueError("a source's url and the workspace must be s3://bucket/prefix or a folder")
+    return str((base / Path(url).expanduser()).resolve())
+
+
+def _check(settings: Settings) -> None:
+    for name in (settings.company_id, *settings.tenants):
+        _check_id(name)
+    for zone in (settings.time_zone, *(tenant.time_zone for tenant in settings.tenants.values())):
+        try:
+            if zone is not None:
+                ZoneInfo(zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f"time_zone {zone!r} is not a name like America/Chicago") from None
+    for name, tenant in settings.tenants.items():
+        if tenant.opened and tenant.closed and tenant.closed < tenant.opened:
+            raise ValueError(f"tenants.{name} is closed before it is opened")
+    if len(settings.workspace) > 300:
+        raise ValueError("workspace is longer than 300 characters")
+    seen = set()
+    for source in settings.sources:
+        try:
+            _check_source(source, settings)
+            if (source.url, source.folder, source.format) in seen:
+                raise ValueError("is listed twice")
+        except (ValueError, re.error) as error:
+            raise ValueError(f"source {source.folder!r}: {error}") from None
+        seen.add((source.url, source.folder, source.format))
+
+
+def _check_id(name: str) -> None:
+    if not ID.fullmatch(name):
+        raise ValueError(f"the id {name!r} {ID_RULE}")
+
+
+def _check_source(source: Source, settings: Settings) -> None:
+    folder = source.folder
+    if "/" in folder or not folder.strip(". ") or not folder.isprintable() or len(folder) > 64:
+        raise ValueError("folder must be one name of up to 64 characters, without a slash")
+    in_path = set(re.compile(source.path_pattern or "").groupindex)
+    if source.path_pattern and not in_path >= {"year", "month", "day"}:
+        raise ValueError("path_pattern needs the groups year, month and day")
+    ways = [source.tenant_id is not None, source.tenant_pattern is not None, "tenant_id" in in_path]
+    if sum(ways) != 1:
+        raise ValueError(
+            "a response names no store, so set exactly one of tenant_id, tenant_pattern, "
+            "or a tenant_id group in path_pattern"
+        )
+    if source.tenant_id is not None:
+        _check_id(source.tenant_id)
+    pattern = source.tenant_pattern
+    if pattern is not None and "tenant_id" not in re.compile(pattern).groupindex:
+        raise ValueError("tenant_pattern needs a group (?P<tenant_id>...)")
+    if not all(re.fullmatch(r"(\.[A-Za-z0-9]+)+", suffix) for suffix in source.suffixes):
+        raise ValueError('suffixes must look like ".json.gz"')
+    if f"{settings.workspace}/".startswith(f"{source.url.rstrip('/')}/{source.prefix}"):
+        raise ValueError("holds the workspace, so it would read its own snapshots. Move one")
+    if source.landing == "direct":
+        _check_direct(source, settings)
+
+
+def _check_direct(source: Source, settings: Settings) -> None:
+    refusals = {
+        "lands files whole, so it needs land_card_data = true": not source.land_card_data,
+        "cannot apply a personal_data treatment": settings.personal_data != "keep",
+        'needs format = "json"': source.format != "json",
+        "cannot read .gz files": any(s.lower().endswith(".gz") for s in source.suffixes),
+        'cannot apply same_day = "latest_file"': source.same_day != "merge",
+    }
+    for cause, applies in refusals.items():
+        if applies:
+            raise ValueError(f'landing = "direct" {cause}')

@@ -1,0 +1,112 @@
+"""List a source, and tell each file's tenant and date from its key."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple
+
+from ..selection import DayKey, Selection
+from ..settings import ID, ID_RULE, Source
+from ..storage import Listed, Store
+
+_FLEET = r"year=(?P<year>[0-9]{4})/month=(?P<month>[0-9]{2})/day=(?P<day>[0-9]{2})/[^/]+\Z"
+
+
+class Stray(NamedTuple):
+    """A file with the right suffix that cannot be placed."""
+
+    key: str
+    tenant_id: str | None
+    day: date | None
+    cause: str
+
+
+@dataclass
+class Listing:
+    days: dict[DayKey, list[Listed]] = field(default_factory=dict)
+    strays: list[Stray] = field(default_factory=list)
+    ignored: int = 0
+
+
+def list_source(source: Source, store: Store, selection: Selection) -> Listing:
+    listing = Listing()
+    for start, stop in _key_ranges(source, selection):
+        for listed in store.list(source.prefix, start, stop):
+            place = locate(source, listed.key)
+            if place is None:
+                listing.ignored += 1
+            elif not isinstance(place, Stray):
+                if selection.has(*place):
+                    listing.days.setdefault(place, []).append(listed)
+            elif (
+                selection.has(place.tenant_id, place.day)
+                if place.day
+                else selection.has_tenant(place.tenant_id)
+            ):
+                listing.strays.append(place)
+    return listing
+
+
+def locate(source: Source, key: str) -> DayKey | Stray | None:
+    """None for a key that is not this source's business."""
+    path = key.removeprefix(source.prefix)
+    name = path.rpartition("/")[2]
+    suffix = max((s for s in _suffixes(source) if name.lower().endswith(s)), key=len, default=None)
+    if suffix is None or not key.startswith(source.prefix):
+        return None
+    if any(fnmatchcase(text, glob) for glob in source.exclude for text in (name, path, key)):
+        return None
+
+    # A pattern that spells out the suffix still matches it in another case.
+    plain = path[: -len(suffix)] + suffix
+    match = re.match(source.path_pattern or _FLEET, path) or re.match(
+        source.path_pattern or _FLEET, plain
+    )
+    tenant_id = source.tenant_id or (match.groupdict().get("tenant_id") if match else None)
+    if source.tenant_pattern:
+        named = re.search(source.tenant_pattern, name) or re.search(
+            source.tenant_pattern, plain.rpartition("/")[2]
+        )
+        tenant_id = named["tenant_id"] if named else None
+    valid_id = tenant_id if tenant_id and ID.fullmatch(tenant_id) else None
+
+    if match is None or name.lower() == suffix:
+        expected = "path_pattern" if source.path_pattern else f"year=YYYY/month=MM/day=DD/*{suffix}"
+        return Stray(key, valid_id, None, f"has a malformed path: it does not match {expected}")
+    try:
+        day = date(int(match["year"]), int(match["month"]), int(match["day"]))
+        if day.year < 1900:
+            raise ValueError
+    except (ValueError, TypeError, OverflowError):
+        return Stray(key, valid_id, None, "has a malformed path: its date is not a real date")
+    if valid_id is None:
+        cause = f"the id {tenant_id!r} {ID_RULE}" if tenant_id else "tenant_pattern does not match"
+        return Stray(key, None, day, f"names no tenant: {cause}")
+    if not key.isascii() and re.search("[\ud800-\udfff]", key):
+        return Stray(key, valid_id, day, "has a name that is not UTF-8")
+    return valid_id, day
+
+
+@cache
+def _suffixes(source: Source) -> tuple[str, ...]:
+    return (f".{source.format}", *(suffix.lower() for suffix in source.suffixes))
+
+
+def _key_ranges(source: Source, selection: Selection) -> list[tuple[str, str | None]]:
+    """Fleet keys sort by date, so a span of dates is a span of keys."""
+    if source.path_pattern:
+        return [("", None)]
+    spans: list[tuple[date | None, date | None]] = [(selection.start, selection.end)]
+    if selection.days is not None:
+        spans = []
+        for day in sorted({day for _, day in selection.days}):
+            follows = spans and spans[-1][1] == day - timedelta(days=1)
+            spans.append((spans.pop()[0] if follows else day, day))
+
+    def folder(day: date) -> str:
+        return f"{source.prefix}year={day.year:04}/month={day.month:02}/day={day.day:02}"
+
+    # "0" is the character after "/".
+    return [(folder(a) if a else "", f"{folder(b)}0" if b else None) for a, b in spans]

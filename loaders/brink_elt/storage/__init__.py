@@ -1,0 +1,17 @@
+"""Object stores: a folder or an S3 prefix behind one interface."""
+
+from functools import cache
+
+from .base import Changed, Listed, Missing, Store
+from .folder import FolderStore
+
+__all__ = ["Changed", "Listed", "Missing", "Store", "open_store"]
+
+
+@cache
+def open_store(url: str, connections: int = 16) -> Store:
+    if url.startswith("s3://"):
+        from .s3 import S3Store
+
+        return S3Store(url, connections)
+    return FolderStore(url)

@@ -1,0 +1,51 @@
+"""boto3 clients, and their errors as ours. Only an error's code is kept, never its text."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import boto3
+from botocore import exceptions
+from botocore.config import Config
+
+from ..errors import BrinkError, ConnectionFault, printable
+from .base import Changed, Missing
+
+_PASSING = {"SlowDown", "RequestTimeout", "Throttling", "ThrottlingException", "RequestThrottled"}
+
+
+def client(service: str, connections: int = 10, region: str | None = None) -> Any:
+    attempts = {} if "AWS_MAX_ATTEMPTS" in os.environ else {"total_max_attempts": 6}
+    config = Config(retries={"mode": "standard", **attempts}, max_pool_connections=connections)
+    with translated(service):
+        return boto3.session.Session().client(service, region_name=region, config=config)
+
+
+@contextmanager
+def translated(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.ClientError as error:
+        code = error.response.get("Error", {}).get("Code")
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+        subject = printable(subject)
+        if status == 412:
+            raise Changed(f"{subject} has changed") from None
+        if code in ("NoSuchKey", "404"):
+            raise Missing(f"{subject} does not exist") from None
+        if status >= 500 or code in _PASSING:
+            raise ConnectionFault(f"{subject}: the server kept answering {code}") from None
+        advice = ". Check the AWS credentials and their policy" if status == 403 else ""
+        raise BrinkError(f"{subject}: the server answered {code}{advice}") from None
+    except (
+        exceptions.ConnectionError,
+        exceptions.HTTPClientError,
+        exceptions.IncompleteReadError,
+    ) as error:
+        cause = type(error).__name__
+        raise ConnectionFault(f"{printable(subject)}: the connection failed ({cause})") from None
+    except exceptions.BotoCoreError as error:
+        raise BrinkError(
+            f"{printable(subject)}: {type(error).__name__}. Check the AWS credentials and region"
+        ) from None

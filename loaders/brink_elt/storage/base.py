@@ -1,0 +1,75 @@
+"""What every object store offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from ..errors import BrinkError
+
+
+class Changed(BrinkError):
+    """The object no longer has the ETag that was asked for."""
+
+
+class Missing(BrinkError):
+    """The object does not exist."""
+
+
+class Listed(NamedTuple):
+    """An object as a listing shows it. Times are naive UTC.
+
+    A folder cannot list content hashes cheaply. It gives a `stamp`, which moves whenever the
+    file is written, and leaves `etag` empty until `Store.etag` is asked.
+    """
+
+    key: str
+    size: int
+    modified: datetime
+    etag: str = ""
+    stamp: str | None = None
+    storage_class: str = "STANDARD"
+
+
+class Copied(NamedTuple):
+    etag: str
+    source_version: str | None = None
+
+
+class Store(ABC):
+    """Keys are relative to the store's URL. `threads` is how many calls are worth overlapping."""
+
+    url: str
+    threads: int
+
+    def uri(self, key: str) -> str:
+        return f"{self.url}/{key}"
+
+    @abstractmethod
+    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
+        """Objects under `prefix`, which ends in a slash or is empty, with start < key < stop."""
+
+    def etag(self, listed: Listed) -> str:
+        return listed.etag
+
+    def is_archived(self, listed: Listed) -> bool:
+        return False
+
+    @abstractmethod
+    def read(self, key: str, etag: str | None = None) -> bytes:
+        """Raises Changed unless the bytes are those that `etag` names."""
+
+    @abstractmethod
+    def write(self, key: str, data: bytes) -> str:
+        """Store the whole object or nothing, and return its ETag."""
+
+    @abstractmethod
+    def delete(self, keys: Iterable[str]) -> None:
+        """A key that does not exist counts as deleted."""
+
+    def copy(self, source: "Store", source_key: str, etag: str, key: str) -> Copied:
+        """Copy exactly the bytes that `etag` names, or raise Changed."""
+        return Copied(self.write(key, source.read(source_key, etag)))
+
+    def delete_under(self, prefix: str) -> None:
+        self.delete([listed.key for listed in self.list(prefix)])

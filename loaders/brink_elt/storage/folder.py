@@ -1,0 +1,107 @@
+"""A local folder as an object store. An ETag is the SHA-256 of the content."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from ..errors import BrinkError, printable
+from .base import Changed, Copied, Listed, Missing, Store
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+class FolderStore(Store):
+    threads = 1
+
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/")
+
+    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
+        try:
+            with os.scandir(self.uri(prefix)) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise self._failure(prefix, error) from None
+        for entry in entries:
+            key = prefix + entry.name
+            if stop is not None and key >= stop:
+                continue
+            if entry.is_dir():
+                if key + "/" >= start[: len(key) + 1]:
+                    yield from self.list(key + "/", start, stop)
+            elif key > start:
+                yield self._describe(key, entry)
+
+    def etag(self, listed: Listed) -> str:
+        try:
+            with open(self.uri(listed.key), "rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise self._failure(listed.key, error) from None
+
+    def read(self, key: str, etag: str | None = None) -> bytes:
+        try:
+            with open(self.uri(key), "rb", buffering=0) as file:
+                data = file.read()
+        except OSError as error:
+            raise self._failure(key, error) from None
+        if etag is not None and hashlib.sha256(data).hexdigest() != etag:
+            raise Changed(printable(f"{self.uri(key)} has changed"))
+        return data
+
+    def write(self, key: str, data: bytes) -> str:
+        self._put(key, data)
+        return hashlib.sha256(data).hexdigest()
+
+    def copy(self, source: Store, source_key: str, etag: str, key: str) -> Copied:
+        if not isinstance(source, FolderStore):
+            return super().copy(source, source_key, etag, key)
+        self._put(key, source.read(source_key, etag))
+        return Copied(etag)
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            try:
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    os.remove(self.uri(key))
+            except OSError as error:
+                raise self._failure(key, error) from None
+            # An object store has no empty folders.
+            with suppress(OSError):
+                while key := key.rpartition("/")[0]:
+                    os.rmdir(self.uri(key))
+
+    def _put(self, key: str, data: bytes) -> None:
+        path = self.uri(key)
+        partial = f"{path}.partial"
+        try:
+            if not os.path.isdir(folder := path.rpartition("/")[0]):
+                os.makedirs(folder, exist_ok=True)
+            with open(partial, "wb") as file:
+                file.write(data)
+            os.replace(partial, path)
+        except OSError as error:
+            with suppress(OSError):
+                os.remove(partial)
+            raise self._failure(key, error) from None
+
+    def _describe(self, key: str, entry: os.DirEntry[str]) -> Listed:
+        try:
+            status = entry.stat()
+        except FileNotFoundError:
+            # A broken link, or a file that has just gone. Zero bytes gets it refused by name.
+            return Listed(key, 0, _EPOCH)
+        except OSError as error:
+            raise self._failure(key, error) from None
+        # No tool can set ctime back, so a rewrite that keeps size and mtime still moves the stamp.
+        stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
+        modified = _EPOCH + timedelta(microseconds=status.st_mtime_ns // 1000)
+        return Listed(key, status.st_size, modified, "", stamp)
+
+    def _failure(self, key: str, error: OSError) -> BrinkError:
+        kind = Missing if isinstance(error, FileNotFoundError) else BrinkError
+        return kind(printable(f"{self.uri(key)}: {error.strerror}"))

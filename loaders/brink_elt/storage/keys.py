@@ -1,0 +1,87 @@
+"""Every key in the workspace is made here."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+
+TMP = "tmp/"
+ENTITIES = {"json": "fleet_s3_import", "xml": "sales2_get_orders"}
+
+_RECORD = re.compile(r"\w+/company_id=[^/]+/tenant_id=([^/]+)/dt=(\d{4}-\d\d-\d\d)/([^/]+)")
+
+
+def batch_prefix(company_id: str, tenant_id: str, entity: str, batch_id: str) -> str:
+    return f"raw/company_id={company_id}/tenant_id={tenant_id}/entity={entity}/batch_id={batch_id}/"
+
+
+@dataclass(frozen=True)
+class SnapshotKeys:
+    batch_prefix: str
+    source_id: str
+
+    @property
+    def root(self) -> str:
+        return f"{self.batch_prefix}source_id={_safe(self.source_id)}/"
+
+    @property
+    def inventory(self) -> str:
+        return f"{self.root}inventory.json"
+
+    @property
+    def index(self) -> str:
+        return f"{self.root}manifest-index.json"
+
+    def manifest(self, day: date) -> str:
+        return f"{self.root}manifests/dt={day}.manifest.json"
+
+    def object(self, day: date, source_key: str) -> str:
+        return f"{self.root}objects/dt={day}/{_hash(source_key)}-{_file_name(source_key)}"
+
+
+def parquet(company_id: str, tenant_id: str, table: str, day: date, batch_id: str) -> str:
+    return (
+        f"load/company_id={company_id}/tenant_id={tenant_id}/entity={table}"
+        f"/dt={day}/batch_id={batch_id}/part-0.parquet"
+    )
+
+
+def pointer(company_id: str, tenant_id: str, day: date) -> str:
+    """Dataset readers skip a folder whose name starts with an underscore."""
+    return f"load/company_id={company_id}/tenant_id={tenant_id}/_current/dt={day}.json"
+
+
+def records(area: str, company_id: str) -> str:
+    """`area` is summary, completed, failed or reprocessed."""
+    return f"{area}/company_id={company_id}/"
+
+
+def record(
+    area: str,
+    company_id: str,
+    tenant_id: str,
+    day: date,
+    at: datetime,
+    source_key: str,
+    ending: str,
+) -> str:
+    name = f"{at:%Y%m%dT%H%M%S%f}Z_{_file_name(source_key)}.{_hash(source_key)[:8]}.{ending}"
+    return f"{records(area, company_id)}tenant_id={tenant_id}/dt={day}/{name}"
+
+
+def day_of_record(key: str) -> tuple[str, date] | None:
+    match = _RECORD.fullmatch(key)
+    return (match[1], date.fromisoformat(match[2])) if match else None
+
+
+def _hash(source_key: str) -> str:
+    return hashlib.sha256(source_key.encode()).hexdigest()[:32]
+
+
+def _file_name(source_key: str) -> str:
+    return _safe(source_key.rpartition("/")[2][-100:])
+
+
+def _safe(text: str) -> str:
+    """Redshift documents no escaping for manifests, so keys keep to characters known to work."""
+    return re.sub(r"[^A-Za-z0-9._-]|\.(?=\.)", "_", text)

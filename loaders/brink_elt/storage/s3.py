@@ -1,0 +1,87 @@
+"""An S3 bucket, or a prefix of one, as an object store."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC
+from itertools import islice
+
+from ..errors import BrinkError, printable
+from . import aws
+from .base import Copied, Listed, Store
+
+_ARCHIVE_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
+
+
+class S3Store(Store):
+    def __init__(self, url: str, connections: int) -> None:
+        self.url = url.rstrip("/")
+        self.threads = connections
+        self.bucket, _, root = self.url.removeprefix("s3://").partition("/")
+        self.root = f"{root}/" if root else ""
+        self.client = aws.client("s3", connections * 2)
+
+    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
+        after = {"StartAfter": self.root + start} if start else {}
+        pages = self.client.get_paginator("list_objects_v2").paginate(
+            Bucket=self.bucket, Prefix=self.root + prefix, **after
+        )
+        with aws.translated(self.uri(prefix)):
+            for page in pages:
+                for found in page.get("Contents", ()):
+                    key = found["Key"].removeprefix(self.root)
+                    if stop is not None and key >= stop:
+                        return
+                    yield Listed(
+                        key,
+                        found["Size"],
+                        found["LastModified"].astimezone(UTC).replace(tzinfo=None),
+                        found["ETag"].strip('"'),
+                        storage_class=found.get("StorageClass", "STANDARD"),
+                    )
+
+    def is_archived(self, listed: Listed) -> bool:
+        """A listing shows neither a finished restore nor Intelligent-Tiering's archive tiers."""
+        if listed.storage_class not in (*_ARCHIVE_CLASSES, "INTELLIGENT_TIERING"):
+            return False
+        with aws.translated(self.uri(listed.key)):
+            head = self.client.head_object(Bucket=self.bucket, Key=self.root + listed.key)
+        if listed.storage_class in _ARCHIVE_CLASSES:
+            return 'ongoing-request="false"' not in head.get("Restore", "")
+        return "ArchiveStatus" in head
+
+    def read(self, key: str, etag: str | None = None) -> bytes:
+        pinned = {} if etag is None else {"IfMatch": f'"{etag}"'}
+        with aws.translated(self.uri(key)):
+            reply = self.client.get_object(Bucket=self.bucket, Key=self.root + key, **pinned)
+            return bytes(reply["Body"].read())
+
+    def write(self, key: str, data: bytes) -> str:
+        with aws.translated(self.uri(key)):
+            reply = self.client.put_object(Bucket=self.bucket, Key=self.root + key, Body=data)
+        return str(reply["ETag"].strip('"'))
+
+    def copy(self, source: Store, source_key: str, etag: str, key: str) -> Copied:
+        if not isinstance(source, S3Store):
+            return super().copy(source, source_key, etag, key)
+        with aws.translated(source.uri(source_key)):
+            reply = self.client.copy_object(
+                Bucket=self.bucket,
+                Key=self.root + key,
+                CopySource={"Bucket": source.bucket, "Key": source.root + source_key},
+                CopySourceIfMatch=f'"{etag}"',
+                # The source's tags could put the snapshot under its owner's expiry rules.
+                TaggingDirective="REPLACE",
+            )
+        return Copied(
+            reply["CopyObjectResult"]["ETag"].strip('"'), reply.get("CopySourceVersionId")
+        )
+
+    def delete(self, keys: Iterable[str]) -> None:
+        remaining = iter(keys)
+        while chunk := [{"Key": self.root + key} for key in islice(remaining, 1000)]:
+            with aws.translated(self.url):
+                reply = self.client.delete_objects(
+                    Bucket=self.bucket, Delete={"Objects": chunk, "Quiet": True}
+                )
+            for refusal in reply.get("Errors", ()):
+                uri = f"s3://{self.bucket}/{refusal['Key']}"
+                raise BrinkError(printable(f"{uri} could not be deleted: {refusal['Code']}"))

@@ -1,0 +1,29 @@
+"""The warehouses behind one interface, and the ledger that lives in them."""
+
+from .base import Incoming, Manifest, Scratch, Warehouse
+from .ledger import Ledger
+from .target import DuckDBTarget, RedshiftTarget, Target, target_from_environment
+
+__all__ = [
+    "DuckDBTarget",
+    "Incoming",
+    "Ledger",
+    "Manifest",
+    "RedshiftTarget",
+    "Scratch",
+    "Target",
+    "Warehouse",
+    "connect",
+    "target_from_environment",
+]
+
+
+def connect(target: Target) -> Warehouse:
+    """The connection opens on first use."""
+    if isinstance(target, RedshiftTarget):
+        from .redshift import Redshift
+
+        return Redshift(target)
+    from .duck import DuckDB
+
+    return DuckDB(target)

@@ -1,0 +1,123 @@
+"""What every warehouse offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+from ..errors import BrinkError
+
+if TYPE_CHECKING:
+    import pyarrow
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+
+# Either kind of staging leaves orders here, with the fields of Incoming, until they are committed.
+INCOMING = "brink_incoming"
+# Direct staging also leaves (batch_id, is_reply, result_code) here for each document.
+REPLIES = "brink_replies"
+
+
+class Incoming(NamedTuple):
+    """An order on its way to landing. `net_sales` is decimal text, rounded to six places."""
+
+    batch_id: str
+    order_ordinal: int
+    order_id: int
+    is_closed: bool | None
+    net_sales: str | None
+    raw_path: str
+    payload: bytes
+
+
+class Manifest(NamedTuple):
+    """One tenant-day for direct landing. `read` gives its files to a warehouse that cannot COPY."""
+
+    batch_id: str
+    uri: str
+    read: Callable[[], Iterable[bytes]]
+
+
+class Scratch(Protocol):
+    """A fresh folder in the workspace for COPY and UNLOAD files. Its owner deletes it."""
+
+    def uri(self, name: str) -> str: ...
+
+    def write(self, name: str, data: bytes) -> None: ...
+
+    def read_all(self, folder: str) -> Iterable[bytes]: ...
+
+
+class Warehouse(ABC):
+    name: str
+    # True when no other process can be at work while this one is.
+    is_exclusive: bool
+    # How many bytes of payload go into one commit.
+    piece_bytes: int
+
+    @abstractmethod
+    def query(self, sql: str) -> list[Row]:
+        """Run one statement. Values go in through `literal`, since COPY takes no parameters."""
+
+    @abstractmethod
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        """Add rows in bulk."""
+
+    @abstractmethod
+    def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
+        """Commit all of `work` or none, as the only holder of `lock`. It may run more than once."""
+
+    @abstractmethod
+    def stage_orders(self, orders: Sequence[Incoming], scratch: Scratch) -> None:
+        """Fill INCOMING with prepared orders."""
+
+    @abstractmethod
+    def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:
+        """Fill INCOMING and REPLIES from whole files. Returns why, for batches that are not JSON."""
+
+    @abstractmethod
+    def fetch(self, sql: str, schema: "pyarrow.Schema | None", scratch: Scratch) -> "pyarrow.Table":
+        """A query's rows in bulk, in no particular order."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of the connection. The next statement opens another."""
+
+    def literal(self, value: object) -> str:
+        match value:
+            case None:
+                return "null"
+            case bool() | int() | Decimal():
+                return format(value, "f") if isinstance(value, Decimal) else str(value).lower()
+            case datetime():
+                return f"cast('{value.isoformat(' ')}' as timestamp)"
+            case date():
+                return f"cast('{value}' as date)"
+            case _:
+                return "'" + str(value).replace("'", "''") + "'"
+
+    def literals(self, values: Iterable[object]) -> str:
+        """A list for `in`. An empty one matches nothing."""
+        return f"({', '.join(map(self.literal, values)) or 'null'})"
+
+    def tables(self, schemas: Iterable[str]) -> set[tuple[str, str]]:
+        """The tables and views of these schemas."""
+        rows = self.query(
+            "select table_schema, table_name from information_schema.tables "
+            f"where table_schema in {self.literals(schemas)}"
+        )
+        return {(schema, name) for schema, name in rows}
+
+    def _all_or_nothing(self, work: Callable[[], T]) -> T:
+        self.query("begin")
+        try:
+            result = work()
+            self.query("commit")
+        except BaseException:
+            with suppress(BrinkError):
+                self.query("rollback")
+            raise
+        return result

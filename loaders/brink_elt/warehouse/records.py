@@ -1,0 +1,191 @@
+"""The ledger's rows. macros/landing_ddl.sql defines their tables. Times are naive UTC."""
+
+import secrets
+import time
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+FORMAT_VERSION = 1
+CONTRACT_VERSION = 1
+
+EXTRACT_RAW = "extract_raw"
+NORMALIZE_LOAD = "normalize_load"
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_batch_id() -> str:
+    """The time comes first, so that a warehouse can skip old blocks when it filters on the id."""
+    return f"{time.time_ns() * 2**16 // 10**9:012x}{secrets.token_hex(10)}"
+
+
+class State(NamedTuple):
+    """Each commit that changes what is current takes the next `load_seq`. dbt sets the other two."""
+
+    format_version: int
+    staging_schema: str
+    load_seq: int
+    built_seq: int
+    tested_seq: int
+
+
+class Batch(NamedTuple):
+    batch_id: str
+    pipeline_stage: str
+    company_id: str
+    tenant_id: str
+    business_date: date | None
+    source_id: str
+    source_type: str
+    status: str
+    checkpoint: str
+    started_at: datetime
+    trigger_type: str
+    requested_by: str
+    parser_version: int
+    ended_at: datetime | None = None
+    is_current: bool = False
+    load_seq: int | None = None
+    superseded_seq: int | None = None
+    rerun_of_batch_id: str | None = None
+    upstream_batch_id: str | None = None
+    replaces_batch_id: str | None = None
+    stream_name: str = "sales2_orders"
+    operation_name: str = "Sales2.GetOrders"
+    contract_group: str = "brink_sales2"
+    contract_version: int = CONTRACT_VERSION
+    order_count: int | None = None
+    net_sales: Decimal | None = None
+    index_uri: str | None = None
+    summary: str | None = None
+    message: str | None = None
+    is_accounted: bool = True
+    export_status: str | None = None
+
+    @property
+    def key(self) -> tuple[str, date]:
+        assert self.business_date is not None, "a snapshot spans dates"
+        return self.tenant_id, self.business_date
+
+
+class Day(NamedTuple):
+    """`state` is pending, loaded, failed, held or withdrawn.
+
+    `seen_batch_id` is the last snapshot of the source, which change detection compares with.
+    `snapshot_batch_id` is the one to land; a restore or a retention makes it another.
+    """
+
+    company_id: str
+    tenant_id: str
+    business_date: date
+    source_id: str
+    source_format: str
+    source_url: str
+    state: str
+    seen_batch_id: str
+    snapshot_batch_id: str
+    message: str | None = None
+    current_batch_id: str | None = None
+    last_batch_id: str | None = None
+    reader_signature: str | None = None
+    revision: int = 0
+
+    @property
+    def key(self) -> tuple[str, date]:
+        return self.tenant_id, self.business_date
+
+
+class File(NamedTuple):
+    """One object of a snapshot. `retention` is treated or purged once `retain` has acted."""
+
+    batch_id: str
+    company_id: str
+    tenant_id: str
+    business_date: date
+    source_key: str
+    source_uri: str
+    etag: str
+    size_bytes: int
+    last_modified: datetime
+    stamp: str | None
+    snapshot_key: str
+    snapshot_etag: str = ""
+    version_id: str | None = None
+    retention: str | None = None
+
+    @property
+    def key(self) -> tuple[str, date]:
+        return self.tenant_id, self.business_date
+
+
+class FileResult(NamedTuple):
+    batch_id: str
+    source_key: str
+    read_started_at: datetime
+    read_ended_at: datetime
+    orders_read: int | None = None
+    orders_loaded: int | None = None
+    orders_failed: int | None = None
+    orders_superseded: int | None = None
+    failed_rows_key: str | None = None
+    reasons_key: str | None = None
+
+
+class Contract(NamedTuple):
+    batch_id: str
+    contract_name: str
+    schema_version: int
+    row_count: int
+    uri: str | None
+
+
+class UnknownMember(NamedTuple):
+    batch_id: str
+    member_path: str
+    occurrences: int
+
+
+class Problem(NamedTuple):
+    """Something that kept files out of a snapshot. It stands until a listing no longer finds it."""
+
+    company_id: str
+    source_id: str
+    source_format: str
+    source_url: str
+    tenant_id: str | None
+    business_date: date | None
+    fingerprint: str
+    message: str
+    is_dismissed: bool = False
+
+
+class Tenant(NamedTuple):
+    company_id: str
+    tenant_id: str
+    time_zone: str | None
+    opened: date | None
+    closed: date | None
+
+
+class Cutoff(NamedTuple):
+    company_id: str
+    cutoff_date: date
+    applied_at: datetime
+    requested_by: str
+
+
+TABLES: dict[type, str] = {
+    State: "brink_state",
+    Batch: "brink_batches",
+    Day: "brink_days",
+    File: "brink_files",
+    FileResult: "brink_file_results",
+    Contract: "brink_batch_contracts",
+    UnknownMember: "brink_unknown_members",
+    Problem: "brink_problems",
+    Tenant: "brink_tenants",
+    Cutoff: "brink_retention",
+}
