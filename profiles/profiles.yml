@@ -10,6 +10,8 @@ brink:
       config_options:
         memory_limit: "{{ env_var('BRINK_ELT_DUCKDB_MEMORY', '80%') }}"
         preserve_insertion_order: false
+        # The loader keeps payloads in small row groups, which dbt would otherwise merge and rewrite.
+        max_vacuum_tasks: 0
         autoinstall_known_extensions: false
 
     redshift:

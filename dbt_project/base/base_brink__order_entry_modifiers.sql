@@ -1,7 +1,7 @@
 {#- Redshift cannot unnest inside a recursive CTE, so there is one CTE for each depth. -#}
 {%- set depths = range(1, brink.max_modifier_depth() + 1) -%}
 
-with depth_0 as (
+with depth_0 as {{ brink.inlined() }} (
 
     select
         {{ brink.lineage('entries') }},
@@ -12,13 +12,13 @@ with depth_0 as (
         entries.entry as node
 
     from {{ ref('base_brink__order_entries') }} as entries
-    where {{ brink.is_pending() }} and entries.modifier_count > 0
+    where {{ brink.is_pending() }}
 
 ),
 
 {% for depth in depths %}
 {% set above = 'depth_' ~ (depth - 1) %}
-depth_{{ depth }} as (
+depth_{{ depth }} as {{ brink.inlined() }} (
 
     select
         {{ brink.lineage(above) }},
@@ -33,6 +33,7 @@ depth_{{ depth }} as (
         modifier as node
 
     from {{ brink.each(above ~ '.node.Modifiers', 'modifier') }}
+    where {{ brink.list_length(above ~ '.node.Modifiers') }} > 0
 
 ),
 {% endfor %}

@@ -43,6 +43,10 @@ def read_orders(
 
     if format == "xml":
         return xml_format.read_xml(data, shape)
+    try:
+        return [shape(node) for node in json_format.wire_orders(data)]
+    except json_format.NotPlain:
+        size = failed = 0
     text = json_format.decode_text(data)
     marks_nil = json_format.is_from_xmltodict(text)
     return json_format.read_json(text, shape)

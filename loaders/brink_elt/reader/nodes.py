@@ -9,6 +9,8 @@ from typing import Any
 from .catalog import IGNORED, NIL, SUBTYPE, TEXT, fold
 from .faults import BadValue
 
+XML_NIL = {"@i:nil": "true"}
+
 Pairs = Collection[tuple[str, Any]]
 
 
@@ -58,9 +60,9 @@ def items(node: Any, own_members: Collection[str]) -> list[Any]:
     """
     if type(node) is list:
         return node
-    if is_blank(node):
-        return []
     if not is_object(node):
+        if is_blank(node):
+            return []
         raise BadValue("is a single value, where a list is expected")
     found = content(node)
     if not found:

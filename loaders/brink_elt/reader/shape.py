@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 import msgspec
+from msgspec import Raw
 
 from . import catalog, limits, nodes, numbers, privacy, times
 from .catalog import SUBTYPE, Member, fold
@@ -24,8 +25,7 @@ _SCALARS: dict[str, Callable[[Any], Any]] = {
     "timestamp": times.read_timestamp,
     "instant": times.read_instant,
 }
-# Values of these types need no work when they arrive for a member of that kind.
-_READY: dict[str, type] = {"decimal": msgspec.Raw, "boolean": bool, "integer": int, "bigint": int}
+_MOST_REMEMBERED = 2000
 _SUBTYPES = {"orderitem": "OrderItem", "ordergiftcard": "OrderGiftCard"}
 
 
@@ -44,14 +44,30 @@ class Order:
 
 
 class _Row:
-    """The catalog's members for one kind of row, indexed for the walk."""
+    """The catalog's members for one kind of row, grouped for the walk."""
 
     def __init__(self, members: tuple[Member, ...]) -> None:
+        def named(*kinds: str) -> list[str]:
+            return [member.name for member in members if member.kind in kinds]
+
         self.path = members[0].path.removesuffix(members[0].name)
-        self.by_fold = {fold(member.name): member for member in members}
-        self.by_key = {m.name: (m.name, _READY.get(m.kind), m) for m in members}
+        # In XML every value is text, and the same few recur, so each member remembers its own.
+        self.by_name: dict[str, tuple[Member, dict[str, Any] | None]] = {
+            member.name: (member, None if member.kind == "text" else {}) for member in members
+        }
+        self.by_fold = {fold(member.name): member.name for member in members}
         self.absent: dict[str, Any] = {m.name: [] if m.kind == "list" else None for m in members}
+        self.names = self.absent.keys()
         self.subtype_only = [member.name for member in members if member.subtype]
+        self.decimals = named("decimal")
+        self.integers = named("integer")
+        self.booleans = named("boolean")
+        self.lists = named("list")
+        self.others = named("bigint", "date", "timestamp", "instant", "text", "object")
+
+
+class _Repeated(list[Any]):
+    """The values of a member that one object has more than once."""
 
 
 _ROWS = {name: _Row(members) for name, members in catalog.members().items()}
@@ -99,97 +115,137 @@ class _Walk:
         self.modifier_depth = 0
 
     def row(self, kind: str, node: Any) -> dict[str, Any] | None:
-        """The shaped object, or None for a nil or empty one."""
-        if type(node) is dict:
-            node = node.items()
-        elif type(node) is not tuple:
-            if nodes.is_blank(node):
+        """The shaped object, or None for a nil or empty one. A dict is shaped in place."""
+        row = _ROWS[kind]
+        unknown = None
+        if type(node) is not dict or node.keys() != row.names:
+            node, unknown = self._respell(row, node)
+            if node is None:
                 return None
+
+        # This is the hot loop: it only picks out the values that are not yet as they should be.
+        unsettled = []
+        for name in row.decimals:
+            if type(node[name]) is not Raw:
+                unsettled.append(name)
+        for name in row.integers:
+            value = node[name]
+            if value is not None and not (type(value) is int and -999_999_999 < value < 999_999_999):
+                unsettled.append(name)
+        for name in row.booleans:
+            if type(node[name]) is not bool:
+                unsettled.append(name)
+        for name in row.lists:
+            if node[name] != []:
+                unsettled.append(name)
+        for name in row.others:
+            if node[name] is not None:
+                unsettled.append(name)
+
+        for name in unsettled:
+            value = node[name]
+            member, remembered = row.by_name[name]
+            try:
+                if type(value) is not str or remembered is None:
+                    node[name] = self._member(member, value)
+                elif value in remembered:
+                    node[name] = remembered[value]
+                else:
+                    node[name] = self._member(member, value)
+                    if len(remembered) < _MOST_REMEMBERED and len(value) < 40:
+                        remembered[value] = node[name]
+            except BadValue as error:
+                self._refuse(name, f"{error}{_quoted(member, value)}")
+                node[name] = row.absent[name]
+        if kind == "order_entry" and node[SUBTYPE] is None:
+            # Without a marker, an entry is a gift card when it has nothing that only items have.
+            is_item = any(node[name] not in (None, []) for name in row.subtype_only)
+            node[SUBTYPE] = "OrderItem" if is_item else "OrderGiftCard"
+        elif kind == "order_payment_additional_data" and privacy.says_token(node["Name"]):
+            node["Value"] = None
+        if unknown:
+            self._keep_unknown(row, node, unknown)
+        return node  # type: ignore[no-any-return]
+
+    def _respell(self, row: _Row, node: Any) -> tuple[Any, list[tuple[str, Any]] | None]:
+        """A dict with exactly the wire's names, and the members that the catalog does not know."""
+        if not nodes.is_object(node):
+            if nodes.is_blank(node):
+                return None, None
             raise BadValue("is not an object")
-        row = _ROWS[kind]
-        shaped: dict[str, Any] = {}
+        known: dict[str, Any] = {}
         others = []
-        for key, value in node:
-            known = row.by_key.get(key) or self._respell(row, key)
-            if known is None:
+        for key, value in nodes.pairs(node):
+            name = key if key in row.absent else row.by_fold.get(fold(key))
+            if name is None:
                 others.append((key, value))
-                continue
-            name, ready, member = known
-            if type(value) is not ready or (ready is int and not -(2**31) <= value < 2**31):
-                try:
-                    value = self._member(member, value)
-                except BadValue as error:
-                    self._refuse(name, f"{error}{_quoted(member, value)}")
-                    value = row.absent[name]
-            if name in shaped and not _same(shaped[name], value):
-                self._refuse(name, "is written twice, with different values")
-            shaped[name] = value
-        if len(shaped) < len(row.absent) or others:
-            return self._complete(kind, shaped, others)
-        return _without_token(shaped) if kind == "order_payment_additional_data" else shaped
-
-    @staticmethod
-    def _respell(row: _Row, key: str) -> tuple[str, type | None, Member] | None:
-        member = row.by_fold.get(fold(key))
-        if member is None:
-            return None
-        if len(row.by_key) < 1000:
-            row.by_key[key] = row.by_key[member.name]
-        return row.by_key[member.name]
-
-    def _complete(
-        self, kind: str, shaped: dict[str, Any], others: list[tuple[str, Any]]
-    ) -> dict[str, Any] | None:
-        """Fill in absent members, and keep those that the catalog does not know."""
-        row = _ROWS[kind]
-        known = [(name, value) for name, value in shaped.items() if name != SUBTYPE]
+            elif name not in known:
+                known[name] = value
+            elif type(known[name]) is _Repeated:
+                known[name].append(value)
+            else:
+                known[name] = _Repeated((known[name], value))
         unknown = others and nodes.content(tuple(others))
-        if unknown is None and known:
-            raise BadValue("is marked nil but has content")
-        if not known:
+        if len(known) == (SUBTYPE in known):
             if unknown:
                 raise BadValue("has none of the members that belong there")
-            return None
-        shaped = row.absent | shaped
-        if kind == "order_payment_additional_data":
-            shaped = _without_token(shaped)
-        for key, value in unknown or ():
+            return None, None
+        if unknown is None:
+            raise BadValue("is marked nil but has content")
+        if self.null_is_empty:
+            known = {name: "" if value is None else value for name, value in known.items()}
+        return row.absent | known, unknown
+
+    def _keep_unknown(self, row: _Row, node: dict[str, Any], found: list[tuple[str, Any]]) -> None:
+        for key, value in found:
             name = catalog.local_name(key)
             try:
                 self.unknown[row.path + privacy.read_text(name, 256)] += 1
                 if not privacy.says_token(name):
-                    shaped[name] = privacy.read_unknown(name, value, self.treatment)
+                    node[name] = privacy.read_unknown(name, value, self.treatment)
             except BadValue as error:
                 self._refuse(ascii(name[:40])[1:-1], str(error))
-        return shaped
 
     def _member(self, member: Member, value: Any) -> Any:
-        kind = member.kind
+        kind, form = member.kind, type(value)
+        if form is str and kind in _SCALARS:
+            return None if member.nillable and not value.strip() else _SCALARS[kind](value)
+        if member.sensitivity == "secret" or (value == nodes.XML_NIL and kind != "list"):
+            return None
+        # XML writes a repeated element as a list.
+        if form is _Repeated or (form is list and kind != "list" and len(value) > 1):
+            first, *rest = (self._once(member, item) for item in value)
+            if not all(_same(first, other) for other in rest):
+                raise BadValue("is written more than once, with different values")
+            return first
         if kind == "list":
-            return self._list(member, value) if value or value == 0 else []
-        if value is None:
-            return "" if self.null_is_empty and kind == "text" and member.max_bytes else None
+            return self._list(member, value)
         if kind == "object":
             return self.row(member.child, value)
-        if member.sensitivity == "secret":
+        if form is dict or form is tuple:
+            if kind == "instant" and times.is_wire_instant(value):
+                return value
+            return self._member_inside(member, nodes.unwrap(value))
+        if value is None:
             return None
-        if type(value) is list:
-            repeats = [self._member(member, item) for item in value[:2] if type(item) is not list]
-            if len(value) != 2 or len(repeats) != 2 or not _same(*repeats):
-                raise BadValue("has several values, where one is expected")
-            return repeats[0]
-        if type(value) is dict or type(value) is tuple:
-            value = nodes.unwrap(value)
-            if value is None:
-                return None
-        if kind == "text":
-            return self._text(member, value)
-        if member.nillable and type(value) is str and not value.strip():
-            return None
-        return _SCALARS[kind](value)
+        return self._text(member, value) if kind == "text" else _SCALARS[kind](value)
+
+    def _once(self, member: Member, value: Any) -> Any:
+        if type(value) is list and member.kind != "list":
+            raise BadValue("is a list, where a single value is expected")
+        return self._member(member, value)
+
+    def _member_inside(self, member: Member, inner: Any) -> Any:
+        if not nodes.is_object(inner):
+            return self._once(member, inner)
+        if member.kind != "instant":
+            raise BadValue("is an object, where a single value is expected")
+        return times.read_instant(inner)
 
     def _text(self, member: Member, value: Any) -> str | None:
         if member.name == SUBTYPE:
+            if value == "OrderItem":
+                return "OrderItem"
             return self._subtype(privacy.read_text(value, member.max_bytes))
         if member.sensitivity == "card_number":
             # Four digits cannot be hashed safely or fit a hash, so either treatment drops them.
@@ -200,7 +256,7 @@ class _Walk:
 
     def _subtype(self, written: str) -> str | None:
         """Serializers wrap the name in a prefix, a namespace or an assembly."""
-        for word in re.findall(r"\w+", written) if written != "OrderItem" else (written,):
+        for word in re.findall(r"\w+", written):
             if known := _SUBTYPES.get(fold(word)):
                 return known
         if not written.strip():
@@ -227,7 +283,7 @@ class _Walk:
                 self._refuse("", str(error))
             else:
                 if row is not None:
-                    rows.append(_with_subtype(row) if kind == "order_entry" else row)
+                    rows.append(row)
             if len(self.faults) > before:
                 for fault in self.faults[before:]:
                     fault.member = f"{member.name}[{position}].{fault.member}".rstrip(".")
@@ -241,29 +297,15 @@ class _Walk:
             self.faults.append(Fault(member, reason))
 
 
-def _with_subtype(entry: dict[str, Any]) -> dict[str, Any]:
-    """Without a marker, an entry is a gift card when it has nothing that only items have."""
-    if entry[SUBTYPE] is None:
-        is_item = any(entry[name] not in (None, []) for name in _ROWS["order_entry"].subtype_only)
-        entry[SUBTYPE] = "OrderItem" if is_item else "OrderGiftCard"
-    return entry
-
-
-def _without_token(pair: dict[str, Any]) -> dict[str, Any]:
-    if privacy.says_token(pair["Name"]):
-        pair["Value"] = None
-    return pair
-
-
 def _same(first: Any, second: Any) -> bool:
-    if type(first) is msgspec.Raw and type(second) is msgspec.Raw:
+    if type(first) is Raw and type(second) is Raw:
         return numbers.exact(first) == numbers.exact(second)
     return bool(first == second)
 
 
 def _quoted(member: Member, value: Any) -> str:
     """The offending value, when it is too short to be a name or a card number in the wrong place."""
-    if member.kind not in _SCALARS or type(value) not in (str, int, msgspec.Raw):
+    if member.kind not in _SCALARS or type(value) not in (str, int, Raw):
         return ""
     text = value if type(value) is str else str(numbers.exact(value))
     is_plain = re.fullmatch(r"(?i)[-+$(0-9.,/: )]{0,10}|n/?a|nan|null|none|yes|no", text)

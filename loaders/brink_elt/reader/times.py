@@ -14,7 +14,9 @@ _ISO = re.compile(
     r" ?(Z|UTC|[+-]\d\d(?::?[0-5]\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
+_WIRE = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,7})?Z", re.ASCII)
 _DOTNET = re.compile(r"\\?/Date\((-?\d{1,16})([+-]\d\d[0-5]\d)?\)\\?/", re.ASCII)
+_TWO_MEMBERS = {"datetime", "offsetminutes"}
 _EPOCH = datetime(1970, 1, 1)
 _LARGEST_OFFSET = 14 * 60
 _NOT_A_TIME = "is not an ISO 8601 or /Date(...)/ time"
@@ -45,6 +47,19 @@ def read_timestamp(value: Any) -> str | None:
     return written and written.utc()
 
 
+def is_wire_instant(value: Any) -> bool:
+    """True for a value that `read_instant` would return as it is."""
+    if type(value) is not dict or len(value) != 2 or type(value.get("OffsetMinutes")) is not int:
+        return False
+    text = value.get("DateTime")
+    return (
+        type(text) is str
+        and abs(value["OffsetMinutes"]) <= _LARGEST_OFFSET
+        and _WIRE.fullmatch(text) is not None
+        and _date(text[:10]) is not None
+    )
+
+
 def read_instant(value: Any) -> dict[str, Any] | None:
     """A DateTimeOffset: the two-member form, whose DateTime is UTC, or one text with an offset."""
     two_members = type(value) is tuple
@@ -65,8 +80,6 @@ def read_instant(value: Any) -> dict[str, Any] | None:
         offset = None if two_members and not written.offset else written.offset
     return {"DateTime": written.utc() + "Z", "OffsetMinutes": offset}
 
-
-_TWO_MEMBERS = {"datetime", "offsetminutes"}
 
 
 @lru_cache(maxsize=1024)

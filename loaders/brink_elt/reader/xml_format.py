@@ -14,6 +14,7 @@ from .response import ENVELOPES, ORDER_LISTS, Shape, orders_in
 from .shape import Order
 
 _CHUNK = 2**16
+_DEEPEST_ORDER = 6
 _ABOVE_AN_ORDER = {*ENVELOPES, *ORDER_LISTS} - {"order"}
 _TRUNCATED = {
     expat.errors.codes[message]
@@ -47,12 +48,12 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
     def closed(path: list[tuple[str, Any]], key: str, value: Any) -> tuple[str, Any]:
         nonlocal since_order, unclosed_tags
         unclosed_tags = 0
-        depth = len(path)
-        if depth > limits.NESTING:
-            raise Unreadable(TOO_DEEP)
-        if key[-4:] in ("rder", "RDER") and _is_order(path, key, value):
-            since_order = 0
-            return key, shape(value)
+        if not _DEEPEST_ORDER < len(path) <= limits.NESTING:
+            if len(path) > limits.NESTING:
+                raise Unreadable(TOO_DEEP)
+            if key[-4:] in ("rder", "RDER") and _is_order(path, key, value):
+                since_order = 0
+                return key, shape(value)
         # An empty element is an empty string; nil is said with an attribute.
         return key, "" if value is None else value
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pyarrow
 
 _SECONDS_TO_WAIT_FOR_FILE = 10
+# At the default size a row group of payloads is 500 MB, and each commit would compress it again.
+_ROW_GROUP = 8192
 
 # DuckDB passes a number through a double when it splits a document, so each fraction travels as
 # marked text and is put back afterwards. A letter before a quote means that a name just ended.
@@ -143,10 +145,15 @@ class DuckDB(Warehouse):
             raise BrinkError(f"DuckDB ({self.target.path}): {cause}") from None
 
     def _open(self) -> duckdb.DuckDBPyConnection:
+        connection = duckdb.connect(config={"memory_limit": self.target.memory})
+        connection.execute("set enable_progress_bar = false")
+        # dbt's views name the database as DuckDB does, after its file.
+        name = '"' + self.target.path.stem.replace('"', '""') + '"'
+        attach = f"attach {self.literal(self.target.path)} as {name} (row_group_size {_ROW_GROUP})"
         deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_FILE
         while True:
             try:
-                connection = duckdb.connect(self.target.path)
+                connection.execute(f"{attach}; use {name}")
                 break
             except duckdb.IOException as error:
                 if not re.search("lock|being used", str(error)):
@@ -157,6 +164,4 @@ class DuckDB(Warehouse):
                         "time. Close it, or let its dbt run end, and try again."
                     ) from None
                 time.sleep(0.2)
-        connection.execute(f"set memory_limit = {self.literal(self.target.memory)}")
-        connection.execute("set enable_progress_bar = false")
         return connection
