@@ -8,7 +8,8 @@ models:
   - name: base_brink__order_entry_modifiers
     description: >
       One row for each modifier at any depth, with the length of each of its lists.
-      `modifier_path` sorts a line's modifiers in document order.
+      `modifier_path` sorts a line's modifiers by where they start in the document, and
+      `closing_path` by where they end, which is where the wire puts their taxes and promotions.
   - name: base_brink__order_payments
     description: One row for each payment of a current order, with the length of each of its lists.
   - name: base_brink__order_surcharges

@@ -50,6 +50,7 @@ modifiers as (
         nested.order_entry_modifier_ordinal,
         {{ depth }} as modifier_depth,
         nested.modifier_path,
+        cast(nested.modifier_path || 'z' as varchar(64)) as closing_path,
         {{ brink.without_nested_modifiers('nested.node') }} as modifier,
 
         {{ brink.list_length('nested.node.Modifiers') }} as modifier_count,

@@ -12,10 +12,10 @@ parsed as (
         tenant_id,
         business_date,
         order_id,
-        md5(
+        cast(md5(
             company_id || '|' || tenant_id || '|' || cast(business_date as varchar)
             || '|' || cast(order_id as varchar)
-        ) as order_key,
+        ) as varchar(32)) as order_key,
         order_ordinal,
         load_seq,
         batch_id as _etl_batch_id,

@@ -24,7 +24,7 @@ promotions as (
 
         {{ brink.envelope(
             'modifiers',
-            document_order='modifiers.order_ordinal, modifiers.order_entry_ordinal, modifiers.modifier_path, promotion_index'
+            document_order='modifiers.order_ordinal, modifiers.order_entry_ordinal, modifiers.closing_path, promotion_index'
         ) }}
 
     from {{ brink.each('modifiers.modifier.Promotions', 'promotion') }}

@@ -25,7 +25,7 @@ taxes as (
 
         {{ brink.envelope(
             'modifiers',
-            document_order='modifiers.order_ordinal, modifiers.order_entry_ordinal, modifiers.modifier_path, tax_index'
+            document_order='modifiers.order_ordinal, modifiers.order_entry_ordinal, modifiers.closing_path, tax_index'
         ) }}
 
     from {{ brink.each('modifiers.modifier.Taxes', 'tax') }}

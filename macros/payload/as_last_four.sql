@@ -8,5 +8,5 @@
 {%- endmacro %}
 
 {% macro redshift__as_last_four(text) -%}
-    right(regexp_replace({{ text }}, '[^0-9]', ''), 4)
+    cast(right(regexp_replace({{ text }}, '[^0-9]', ''), 4) as varchar(4))
 {%- endmacro %}

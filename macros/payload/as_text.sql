@@ -8,9 +8,9 @@
 {%- endmacro %}
 
 {% macro redshift__as_text(value) -%}
-    case
+    cast(case
         when {{ brink.super_type(value) }} in ('object', 'array')
             then cast({{ brink.super_refuse(value, 'text') }} as varchar)
         else {{ brink.super_text(value) }}
-    end
+    end as varchar(65535))
 {%- endmacro %}

@@ -130,7 +130,9 @@ class _Walk:
                 unsettled.append(name)
         for name in row.integers:
             value = node[name]
-            if value is not None and not (type(value) is int and -999_999_999 < value < 999_999_999):
+            if value is not None and not (
+                type(value) is int and -999_999_999 < value < 999_999_999
+            ):
                 unsettled.append(name)
         for name in row.booleans:
             if type(node[name]) is not bool:

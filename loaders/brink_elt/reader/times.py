@@ -81,7 +81,6 @@ def read_instant(value: Any) -> dict[str, Any] | None:
     return {"DateTime": written.utc() + "Z", "OffsetMinutes": offset}
 
 
-
 @lru_cache(maxsize=1024)
 def _date(text: str) -> str | None:
     written = _parse(text)

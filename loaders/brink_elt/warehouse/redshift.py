@@ -130,7 +130,7 @@ class Redshift(Warehouse):
 
         self.query(
             f"unload ({self.literal(sql)}) to {self.literal(scratch.uri('unload/'))} "
-            f"{self._access()} format parquet"
+            f"{self.access()} format parquet"
         )
         # UNLOAD writes INT96 timestamps, which overflow when they are read as nanoseconds.
         parts = [
@@ -173,7 +173,7 @@ class Redshift(Warehouse):
         [(since,)] = self.query("select getdate()")
         try:
             self.query(
-                f"copy brink_copied from {self.literal(manifest_uri)} {self._access()} "
+                f"copy brink_copied from {self.literal(manifest_uri)} {self.access()} "
                 f"manifest format json 'noshred' {compression} compupdate off statupdate off"
             )
         except ConnectionFault:
@@ -187,7 +187,7 @@ class Redshift(Warehouse):
             cause = cause.split(":")[0].split("'")[0].split('"')[0].strip()
             raise CopyRefused(printable(f"COPY refused {file} at line {line}: {cause}")) from None
 
-    def _access(self) -> str:
+    def access(self) -> str:
         role, region = self.target.copy_role, self.target.bucket_region
         clause = f"iam_role {role if role == 'default' else self.literal(role)}"
         return f"{clause} region {self.literal(region)}" if region else clause

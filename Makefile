@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SLOW := redshift or packaging
+
+.PHONY: install demo test test-slow lint bench
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/brink-elt demo
+
+test: install
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m 'not ($(SLOW) or live)'
+
+# Redshift through the stand-in, and the wheel, git and dbt package installs.
+test-slow: install
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m '$(SLOW)'
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python tests/lint_sql.py
+
+# make bench CASES="json xml" runs some of them; benchmarks/bench.py lists the cases.
+bench: install .bench/rivals/installed
+	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(CASES)
+
+.bench/rivals/installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv .bench/rivals
+	.bench/rivals/bin/python -m pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,173 @@
+"""Installed elsewhere: as a dbt package from git, and as a Python package from a wheel and from git."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+import yaml
+from support.project import D1, D2, REPOSITORY, TABLES, Project, net_sales, orders
+
+pytestmark = pytest.mark.packaging
+
+
+def call(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory):
+    """The working tree as a repository of its own, so that uncommitted work is tested too."""
+    copy = tmp_path_factory.mktemp("git") / "brink-elt"
+    for name in call("git", "ls-files", "-co", "--exclude-standard", cwd=REPOSITORY).splitlines():
+        if (REPOSITORY / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, copy / name)
+    author = ("-c", "user.name=tests", "-c", "user.email=tests@localhost")
+    for command in (("init", "-b", "main"), ("add", "-A"), (*author, "commit", "-m", "Copy")):
+        call("git", *command, cwd=copy)
+    return copy.as_uri()
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_install_runs_from_any_folder_and_writes_nothing_into_itself(git_url, tmp_path, origin):
+    # The new environment borrows this one's dependencies. A .pth line does not chain to the
+    # editable install, so brink_elt can only come from what is installed here.
+    venv.create(tmp_path / "venv")
+    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
+    requirement = f"git+{git_url}"
+    if origin == "wheel":
+        call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, requirement)
+        [requirement] = tmp_path.glob("*.whl")
+    python = tmp_path / "venv" / "bin" / "python"
+    call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def installed():
+        return {path: path.stat().st_mtime_ns for path in packages.rglob("*") if path.is_file()}
+
+    before = installed()
+    project = Project(tmp_path / "elsewhere")
+    program = (python.with_name("brink-elt"),)
+    where = call(python, "-c", "from brink_elt.project import ROOT; print(ROOT)", cwd=project.root)
+    assert where.startswith(str(packages))
+    demo = project.finish(project.start("demo", program=program))
+    assert "presentation.daily_sales" in demo.out
+    assert not project.database.exists()
+    project.put("s1.json", orders())
+    project.finish(project.start("run", program=program))
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
+    assert installed() == before
+
+
+def consumer(project, git_url, outputs, **more):
+    """A dbt project that installs this one, and has macros and a model with the names of ours."""
+    files = {
+        "packages.yml": {"packages": [{"git": git_url, "revision": "main"}]},
+        "profiles.yml": {"shop": {"target": "prod", "outputs": outputs}},
+        "dbt_project.yml": {
+            "name": "shop",
+            "profile": "shop",
+            "vars": {"brink_landing_schema": "pos_landing", "brink_accepted_variances": "accepted"},
+            "models": {"brink": {"staging": {"+schema": "pos"}}},
+            "seeds": {"shop": {"+column_types": {"order_id": "bigint"}}},
+        }
+        | more,
+        "macros/own.sql": "{% macro is_pending() %}wrong{% endmacro %}{% macro lock() %}{% endmacro %}",
+        "models/orders.sql": "select count(*) as n from {{ ref('brink_sales2_orders') }}",
+        "seeds/accepted.csv": (
+            "company_id,tenant_id,business_date,order_id,check_name,reason\n"
+            f"acme,s1,{D1},{orders()[0]['Id']},gross_sales,Agreed with the store\n"
+        ),
+    }
+    for name, content in files.items():
+        (project.root / name).parent.mkdir(exist_ok=True)
+        (project.root / name).write_text(
+            content if isinstance(content, str) else yaml.dump(content)
+        )
+
+    def dbt(*arguments, **options):
+        return project.dbt(*arguments, project=project.root, profiles=project.root, **options)
+
+    dbt("deps")
+    return dbt
+
+
+def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
+    output = {"type": "duckdb", "path": str(project.database), "threads": 2}
+    dbt = consumer(project, git_url, {name: output | {"schema": name} for name in ("prod", "dev")})
+    assert "eprecat" not in dbt("parse").out
+    assert not project.database.exists()
+
+    project.schemas = {
+        "landing": "pos_landing",
+        "staging": "prod_pos",
+        "presentation": "prod_presentation",
+    }
+    project.configure()
+    uneven = orders()
+    for order in uneven[:2]:
+        order["GrossSales"] += 1
+    project.put("s1.json", uneven)
+    project.cli("load")
+
+    dbt("build", "--target", "dev")
+    assert project.sql("from dev.orders") == [(12,)]
+    schemas = {
+        name for (name,) in project.sql("select table_schema from information_schema.tables")
+    }
+    assert schemas == {
+        "pos_landing",
+        "dev",
+        "dev_pos",
+        "dev_brink_base",
+        "dev_presentation",
+        "dev_audit",
+    }
+    assert project.cli("export", "--json").json["exported_days"] == 0
+
+    dbt("build")
+    assert project.cli("export", "--json").json["exported_days"] == 1
+    assert project.sql("select order_id from prod_audit.reconciliation") == [(uneven[1]["Id"],)]
+    project.cli("export", "--model", "daily_sales", "--to-url", project.root / "out")
+    project.cli("status", "--check")
+
+    # The nightly selection tests only what is waiting, so it does not see this damage.
+    project.sql("update prod_pos.brink_sales2_order_taxes set _etl_row_ordinal = 0")
+    project.put("s1.json", orders(day=D2), D2)
+    project.cli("load")
+    dbt("build", "--select", "tag:nightly")
+    assert project.one("select count(*) from prod_presentation.daily_sales") == 2
+    dbt("test", "--select", "brink_sales2_order_taxes", status=1)
+
+    assert "PASS" in dbt("source", "freshness").out
+    dbt("docs", "generate")
+    catalog = json.loads((project.root / "target" / "catalog.json").read_text())
+    assert {f"model.brink.{table}" for table in TABLES} <= catalog["nodes"].keys()
+
+
+@pytest.mark.redshift
+@pytest.mark.parametrize(
+    ("retries", "flags", "cause"),
+    [
+        (1, {}, "retries: 0"),
+        (0, {"redshift_skip_autocommit_transaction_statements": True}, "real transactions"),
+    ],
+)
+def test_a_consumer_without_real_transactions_is_stopped(redshift, git_url, retries, flags, cause):
+    output = {
+        "type": "redshift",
+        "host": "127.0.0.1",
+        "port": 5439,
+        "dbname": "dev",
+        "schema": "prod",
+    }
+    output |= {"user": "u", "password": "p", "retries": retries}
+    dbt = consumer(redshift, git_url, {"prod": output}, flags=flags)
+    assert cause in dbt("build", status=2).out
+    assert not redshift.sql("from information_schema.tables where table_schema like 'prod%'")

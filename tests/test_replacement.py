@@ -1,0 +1,164 @@
+"""A tenant-day is replaced whole, in every table, however dbt is run."""
+
+import shutil
+from decimal import Decimal
+
+import pytest
+from support.project import D1, D2, D3, REPOSITORY, TABLES, Project, figures, net_sales, orders
+
+
+def bare(found):
+    """The same orders with no child rows at all, and a dollar more each."""
+    return [
+        {name: [] if isinstance(value, list) else value for name, value in order.items()}
+        | {"NetSales": order["NetSales"] + 1}
+        for order in found
+    ]
+
+
+def rows_of(tables, tenant, day):
+    return {t: [row for row in rows if row[1:3] == (tenant, day)] for t, rows in tables.items()}
+
+
+def test_a_corrected_file_replaces_its_day_in_all_eighteen_tables(built):
+    before = built.staging()
+    assert all(rows_of(before, "s1", D1).values())
+    built.put("s1.json", bare(orders()))
+    assert built.cli("run", "--json").json["tenant_days"] == 1
+
+    after = built.staging()
+    counts = {table: len(rows) for table, rows in rows_of(after, "s1", D1).items()}
+    assert counts == dict.fromkeys(TABLES, 0) | {"brink_sales2_orders": 12}
+    for key in (("s1", D2), ("s2", D1), ("s2", D2)):
+        assert rows_of(after, *key) == rows_of(before, *key)
+    assert built.sql(
+        "select orders_before, orders_after, net_sales_change from audit.restatements"
+    ) == [(12, 12, net_sales(bare(orders())) - net_sales(orders()))]
+    assert built.one("select count(*) from landing.brink_getorders") == 60
+    assert len(built.objects("load/")) == 4 * (18 + 1)
+
+
+def test_nothing_new_changes_nothing(built):
+    def everything():
+        names = built.sql(
+            "select table_name from information_schema.tables where table_schema = 'landing'"
+        )
+        return built.objects(), [
+            built.sql(f"from landing.{name} order by all") for (name,) in names
+        ]
+
+    # The fixture copied the source, so this first run notes the files' new stamps.
+    assert built.cli("run").out == "Nothing new.\n"
+    before = everything()
+    assert built.cli("run").out == "Nothing new.\n"
+    assert everything() == before
+
+
+def test_a_dropped_table_is_not_nothing_new(built):
+    before = built.staging()
+    built.sql("drop table staging.brink_sales2_order_taxes")
+    built.cli("run")
+    assert built.staging() == before
+
+
+def test_partial_builds_and_loads_between_them_end_right(built, tmp_path):
+    published = built.daily_sales()
+    built.put("s1.json", bare(orders()))
+    built.cli("load")
+    built.dbt("run", "--empty")
+    built.dbt("build", "--select", "+brink_sales2_order_entry_taxes")
+    # This lands in the middle: some models have the second version of the day, and some the first.
+    built.put("s1.json", orders(seed=5, count=14))
+    built.put("s3.json", orders("s3", D3), D3)
+    built.cli("load", "--accept-removals")
+    built.dbt(
+        "run", "--select", "brink_sales2_order_payments", "brink_sales2_orders", "--full-refresh"
+    )
+    built.dbt("run")
+    assert built.daily_sales() == published
+    assert built.cli("export", "--json", status=1).json["exported_days"] == 0
+
+    built.dbt("test")
+    assert built.daily_sales()["s1", D1] == net_sales(orders(seed=5, count=14))
+    assert built.cli("export", "--json").json["exported_days"] == 2
+
+    fresh = Project(tmp_path)
+    shutil.copytree(built.root / "source", fresh.root / "source")
+    fresh.cli("run")
+    assert built.staging() == fresh.staging()
+    assert built.daily_sales() == fresh.daily_sales()
+
+
+def test_a_model_that_fails_midway_keeps_its_rows_and_heals(built, tmp_path):
+    before, published = built.staging(), built.daily_sales()
+    for name in ("dbt_project", "macros", "seeds", "tests/dbt"):
+        shutil.copytree(REPOSITORY / name, tmp_path / name)
+    text = (REPOSITORY / "dbt_project.yml").read_text()
+    hook = "      brink_sales2_order_taxes:\n        +post-hook: select error('boom')\n    presentation:"
+    (tmp_path / "dbt_project.yml").write_text(text.replace("    presentation:", hook))
+
+    built.put("s1.json", bare(orders()))
+    built.cli("load")
+    built.dbt("build", project=tmp_path, status=1)
+    half = built.staging()
+    assert half["brink_sales2_order_taxes"] == before["brink_sales2_order_taxes"]
+    assert rows_of(half, "s1", D1)["brink_sales2_order_payments"] == []
+    assert built.daily_sales() == published
+
+    built.cli("run")
+    assert rows_of(built.staging(), "s1", D1)["brink_sales2_order_taxes"] == []
+    assert built.daily_sales()["s1", D1] == net_sales(bare(orders()))
+
+
+def test_a_new_landing_schema_leaves_no_rows_of_the_old_one(built):
+    built.sql("drop schema landing cascade")
+    built.cli("run", "--tenant", "s2", "--business-date", D1)
+    assert built.daily_sales() == {("s2", D1): net_sales(orders("s2"))}
+    assert built.one("select count(*) from staging.brink_sales2_orders") == 12
+
+
+def test_an_order_on_two_dates_fails_until_one_is_withdrawn(built):
+    published = built.daily_sales()
+    built.configure({"allow_other_business_dates": True})
+    built.put("s1.json", orders("s1", D1), D3)
+    assert "brink_order_is_on_one_date" in built.cli("run", status=1).err
+    assert built.daily_sales() == published
+    assert not built.objects("load/company_id=acme/tenant_id=s1/_current/dt=2025-11-03")
+    assert "waiting for dbt" in built.cli("status", "--check", status=1).out
+
+    built.cli("withdraw", "--tenant", "s1", "--from", D2, "--reason", "Filed under the wrong date")
+    del published["s1", D2]
+    assert built.daily_sales() == published
+    assert not any(rows_of(built.staging(), "s1", D2).values())
+    assert not [key for key in built.objects("load/") if "s1" in key and "dt=2025-11-02" in key]
+    assert built.cli("run", "--full", "--tenant", "s1", "--from", D2).out == "Nothing new.\n"
+
+
+@pytest.mark.parametrize("resend", [orders()[:-2], []], ids=["filtered", "empty"])
+def test_a_replacement_that_loses_closed_orders_is_held(project, resend):
+    project.put("s1.json", orders())
+    project.cli("load")
+    project.put("s1.json", resend)
+    project.put("s2.json", [])
+    lost = [order for order in orders()[len(resend) :] if order["IsClosed"]]
+    [held] = project.cli("load", "--json", status=1).json["failures"]
+    assert (held["status"], held["is_new"]) == ("held", True)
+    assert f"lacks {len(lost)} closed orders ({lost[0]['Id']}, " in held["message"]
+    assert f"net sales of {net_sales(lost)}" in held["message"]
+    assert project.landed() == {("s1", D1): figures(orders()), ("s2", D1): (0, 0)}
+
+    assert "HELD (old)" in project.cli("load", status=1).err
+    project.cli("load", "--tenant", "s2", "--accept-removals")
+    assert project.landed()["s1", D1] == figures(orders())
+    project.cli("load", "--accept-removals")
+    assert project.landed()["s1", D1] == figures(resend)
+
+
+def test_an_open_order_may_go_and_a_closed_one_may_reopen(project):
+    project.put("s1.json", orders())
+    project.cli("load")
+    later = [order for order in orders() if order["IsClosed"]]
+    later[0] |= {"IsClosed": False, "NetSales": Decimal(0)}
+    project.put("s1.json", later)
+    project.cli("load")
+    assert project.landed() == {("s1", D1): figures(later)}

@@ -1,0 +1,136 @@
+"""Personal data: treated before landing on request, and gone from everywhere after `retain`."""
+
+import csv
+import io
+from datetime import date, timedelta
+
+import pyarrow.parquet as pq
+import pytest
+from support import spellings
+from support.project import D1, D2, REPOSITORY, figures, orders
+
+RECENT = date.today() - timedelta(days=2)
+with (REPOSITORY / "seeds" / "brink_field_catalog.csv").open() as file:
+    PERSONAL = [row["path"] for row in csv.DictReader(file) if row["sensitivity"]]
+
+
+def marked(day, marker="ZZPERSON", count=12):
+    """Orders with the marker in every personal member, and in one that the catalog does not know."""
+    found = spellings.rewrite(orders(day=day, count=count))
+    planted = set()
+
+    def plant(node, prefix):
+        for name, value in node.items():
+            if prefix + name in PERSONAL:
+                node[name] = "ZZTOKEN" if name == "CardToken" else marker
+                node[name] = "9" * 12 + "7319" if name == "CardNumber" else node[name]
+                planted.add(prefix + name)
+            for child in value if isinstance(value, list) else [value]:
+                if isinstance(child, dict):
+                    plant(child, f"{prefix}{name}.")
+
+    for order in found:
+        plant(order, "")
+        order["GuestPhone"] = marker
+    assert planted == set(PERSONAL)
+    return found
+
+
+def places(project, marker):
+    """The tables and workspace objects that hold the marker."""
+    found = set()
+    for schema, table in project.sql(
+        "select table_schema, table_name from information_schema.tables"
+    ):
+        if marker in str(project.sql(f"select t::varchar from {schema}.{table} as t")):
+            found.add(f"{schema}.{table}")
+    for key, data in project.objects().items():
+        if key.endswith(".parquet"):
+            data = str(pq.read_table(io.BytesIO(data)).to_pylist()).encode()
+        if marker.encode() in data:
+            found.add(key)
+    return found
+
+
+def test_retain_leaves_no_personal_data_and_every_figure(project):
+    project.configure({}, {"format": "xml"}, tables={"retention": {"personal_data_days": 30}})
+    project.put("s1.json", marked(D1))
+    project.put("s1.json", marked(RECENT, "ZZRECENT"), RECENT)
+    project.put("s2.xml", marked(D2), D2)
+    project.put("gone.json", marked(D1))
+    project.put("broken.json", marked(D1))
+    project.cli("load")
+    project.put("s1_late.json", marked(D1, count=14)[10:])
+    project.put("broken.json", [order | {"Total": "N/A"} for order in marked(D1)])
+    project.cli("withdraw", "--tenant", "gone", "--reason", "A test store", "--no-build")
+    project.cli("run", status=1)
+    assert all(key.startswith("raw/") for key in places(project, "ZZTOKEN"))
+    assert not places(project, "9" * 12) - places(project, "ZZTOKEN")
+    holders = places(project, "ZZPERSON")
+    assert {"raw", "load", "failed"} <= {key.split("/")[0] for key in holders}
+
+    stored, sales = project.objects(), project.sql("from presentation.daily_sales order by all")
+    source = {path: path.read_bytes() for path in (project.root / "source").rglob("*.*")}
+    plan = project.cli("retain", "--json").json["plan"]
+    assert (plan["tenant_days"], plan["snapshot_objects"], plan["failed_files"]) == (4, 7, 2)
+    assert project.objects() == stored
+
+    project.cli("retain", "--apply")
+    assert places(project, "ZZPERSON") == set()
+    assert {key for key in places(project, "ZZTOKEN") if f"dt={RECENT}" not in key} == set()
+    assert "staging.brink_sales2_orders" in places(project, "ZZRECENT")
+    assert project.sql("from presentation.daily_sales order by all") == sales
+    assert {path: path.read_bytes() for path in source} == source
+    assert (
+        project.one("select count(etag) from landing.brink_files where retention = 'purged'") == 7
+    )
+    assert project.one("select count(*) from landing.brink_retention") == 1
+    assert project.cli("retain", "--json").json["plan"]["tenant_days"] == 0
+
+    project.cli("normalize", "--tenant", "s2", "--business-date", D2, "--force-reset", "--no-build")
+    project.put("late.json", marked(D1))
+    project.put("broken.json", marked(D1))
+    project.cli("run", "--full")
+    assert all(key.startswith("raw/") for key in places(project, "ZZPERSON"))
+    assert project.landed()["late", D1] == figures(orders())
+    project.cli("retain", "--apply", "--no-build")
+    assert places(project, "ZZPERSON") == set()
+
+
+@pytest.mark.parametrize("mode", ["hash", "drop"])
+def test_a_treatment_applies_before_landing(project, mode):
+    project.configure(personal_data=mode)
+    project.put("s1.json", marked(D1))
+    project.put("bad.json", [order | {"Total": "N/A"} for order in marked(D1)])
+    if mode == "hash":
+        assert "BRINK_ELT_HASH_KEY" in project.cli("load", status=2).err
+        project.environment["BRINK_ELT_HASH_KEY"] = "ZZKEY"
+    project.cli("load", status=1)
+    assert all(key.startswith("raw/") for key in places(project, "ZZPERSON"))
+    assert not places(project, "ZZKEY")
+    lengths = project.sql("select distinct length(payload ->> 'Name') from landing.brink_getorders")
+    assert lengths == [(64 if mode == "hash" else None,)]
+
+
+def test_retain_clears_old_receipts_and_abandoned_batches(project):
+    project.put("s1.json", orders())
+    project.put("s2.json", orders(day=RECENT), RECENT)
+    project.cli("load")
+    project.cli("retain", status=2)
+    project.cli("snapshot", "--full", "--tenant", "s1", "--batch-id", "dead")
+    project.sql("update landing.brink_batches set status = 'running' where batch_id = 'dead'")
+    project.configure(tables={"retention": {"receipt_days": 30}})
+    project.cli("retain", "--apply", "--no-build")
+    kept = project.objects()
+    assert not [key for key in kept if "batch_id=dead/" in key]
+    assert ["tenant_id=s2" in key for key in kept if not key.startswith("raw/")] == [True, True]
+    assert sum("/objects/" in key for key in kept) == 2
+
+
+def test_a_day_that_cannot_be_treated_keeps_its_rows(project):
+    project.put("s1.json", orders())
+    project.cli("load")
+    project.overwrite(next(key for key in project.objects() if "/objects/" in key), b"[]")
+    refused = project.cli("retain", "--older-than-days", 1, "--apply", "--no-build", status=1)
+    assert "could not be treated" in refused.err
+    assert project.landed() == {("s1", D1): figures(orders())}
