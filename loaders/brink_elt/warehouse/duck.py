@@ -147,6 +147,8 @@ class DuckDB(Warehouse):
     def _open(self) -> duckdb.DuckDBPyConnection:
         connection = duckdb.connect(config={"memory_limit": self.target.memory})
         connection.execute("set enable_progress_bar = false")
+        # Left to choose, DuckDB takes twice as long over payloads and stores five times as much.
+        connection.execute("set force_compression = 'zstd'")
         # dbt's views name the database as DuckDB does, after its file.
         name = '"' + self.target.path.stem.replace('"', '""') + '"'
         attach = f"attach {self.literal(self.target.path)} as {name} (row_group_size {_ROW_GROUP})"

@@ -1,0 +1,199 @@
+"""`make bench`: brink-elt against dlt on the same files, and each other interface on its own.
+
+Name cases to run only those. The S3 cases need BRINK_TEST_MINIO, the path of a MinIO binary.
+"""
+
+import json
+import os
+import platform
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+import psutil
+from measure import RIVALS, brink, dataset, day, fresh, measure, project_for
+
+from brink_elt.reader import read_orders
+from brink_elt.samples import generate_day, to_json
+from support import s3, spellings
+from support.environment import isolate
+from support.project import BIN, REPOSITORY, Project, fleet_key
+
+
+def say(what, *figures):
+    print(f"{what:<46}", *figures, sep="  ", flush=True)
+
+
+def run(source, format, orders):
+    project = project_for(source, format)
+    cost = brink(project, "run", "--json")
+    result = json.loads(cost.out)
+    assert (result["orders"], result["dbt"]) == (orders, "passed")
+    return project, cost
+
+
+def dlt(source, format, orders, file_format="parquet"):
+    folder = fresh("dlt")
+    pipeline = Path(__file__).with_name("dlt_pipeline.py")
+    cost = measure([RIVALS / "python", pipeline, source, format, folder, file_format], folder)
+    assert int(cost.out) == orders
+    return cost
+
+
+def against_dlt(stores, days, orders, format, export=False):
+    source, total = dataset(stores, days, orders, format), stores * days * orders
+    project, ours = run(source, format, total)
+    name = f"{total:,} orders, {stores * days:,} {format} files"
+    if export:
+        cost = brink(project, "export")
+        say(f"export of {total:,} orders", cost, f"adds {cost.seconds / ours.seconds:.0%}")
+    theirs = dlt(source, format, total)
+    say(name, f"brink-elt {ours}", f"dlt {theirs}", f"{theirs.seconds / ours.seconds:.2f}x")
+
+
+def small():
+    for format in ("json", "xml"):
+        against_dlt(10, 10, 500, format)
+    say("dlt with jsonl files, 50,000 orders", dlt(dataset(10, 10, 500), "json", 50_000, "jsonl"))
+
+
+def scale():
+    """Ten times the history: the backfill, one more day, and each operation on top of it."""
+    nights = []
+    for days in (10, 100):
+        orders = days * 5000
+        source = dataset(10, days + 3, 500)
+        project = project_for(source)
+        cost = brink(project, "run", "--to", day(days - 1))
+        say(f"{orders:,} orders", cost, f"{cost.seconds / orders * 1e6:.0f} us an order")
+        nights.append(median(brink(project, "run", "--to", day(days + n)).seconds for n in range(3)))
+        say("  one more day (median of 3)", f"{nights[-1]:.2f} s", f"{nights[-1] / nights[0]:.2f}x")
+        say("  nothing new", brink(project, "run"))
+        say("  status", brink(project, "status"))
+        one_day = ("--tenant", "s000", "--business-date", day(0), "--force-reset")
+        say("  normalize one tenant-day", brink(project, "normalize", *one_day))
+        age = (day(0).today() - day(1)).days
+        say("  retain, showing", brink(project, "retain", "--older-than-days", age))
+        say("  retain one date", brink(project, "retain", "--older-than-days", age, "--apply"))
+    say("  retain every date", brink(project, "retain", "--older-than-days", 1, "--apply"))
+    parse = [BIN / "dbt", "parse", "--profiles-dir", "profiles"]
+    parse += ["--target-path", project.root / "target", "--log-path", project.root / "logs"]
+    measure(parse, REPOSITORY)
+    say("dbt parse, cached", measure(parse, REPOSITORY))
+    say("--help", brink(project, "--help"))
+    say("demo", brink(project, "demo"))
+
+
+def many_days():
+    """The cost that follows tenant-days and not orders."""
+    project = project_for(dataset(100, 201, 5))
+    brink(project, "run", "--to", day(199))
+    say("one more day on 20,000 tenant-days", brink(project, "run"))
+    say("  nothing new", brink(project, "run"))
+    say("  status", brink(project, "status"))
+
+
+def reader():
+    orders = generate_day("s1", day(0), 1000)
+    for name, (format, write) in spellings.ALL.items():
+        data, times = write(orders), []
+        for _ in range(3):
+            start = time.perf_counter()
+            read_orders(data, format)
+            times.append(time.perf_counter() - start)
+        say(name, f"{len(orders) / min(times):,.0f} orders/s a core")
+    source = dataset(1, 1, 13_000, "xml")
+    size = sum(path.stat().st_size for path in source.rglob("*.xml"))
+    say(f"one XML file of {size / 1e6:.0f} MB, load", brink(project_for(source, "xml"), "load"))
+
+
+@contextmanager
+def minio():
+    """Yields a project whose source and workspace are buckets, and a client."""
+    folder = fresh("s3")
+    with s3.serve("minio", folder / "minio") as endpoint:
+        project, client = Project(folder / "project"), s3.client("s3", endpoint)
+        for bucket in ("drop", "data", "synced"):
+            client.create_bucket(Bucket=bucket)
+        project.source_url, project.workspace_url = "s3://drop", "s3://data"
+        project.environment["AWS_ENDPOINT_URL"] = endpoint
+        project.configure(export=False)
+        yield project, client
+
+
+def upload(client, objects):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda o: client.put_object(Bucket="drop", Key=o[0], Body=o[1]), objects))
+
+
+def snapshot():
+    """36,500 objects: as one store's year, and with a tenant-day and so a manifest for each."""
+    body = to_json(generate_day("s1", day(0), 1))
+    with minio() as (project, client):
+        keys = [fleet_key(f"s{n:03}.json", day(d)) for n in range(100) for d in range(365)]
+        upload(client, [(key, body) for key in keys])
+        command = [RIVALS / "aws", "s3", "sync", "--quiet", "s3://drop", "s3://synced"]
+        theirs = measure(command, project.root, project.environment)
+        say("aws s3 sync, 36,500 objects", theirs)
+        for name, source in (("1 tenant", {"tenant_id": "s", "tenant_pattern": None}), ("100 tenants", {})):
+            project.database.unlink(missing_ok=True)
+            project.configure(source)
+            ours = brink(project, "snapshot")
+            say(f"snapshot, {name}", ours, f"{theirs.seconds / ours.seconds:.2f}x")
+
+
+def s3_path():
+    for stores, days in ((2, 1), (10, 10)):
+        source = dataset(stores, days, 500)
+        with minio() as (project, client):
+            files = source.rglob("*.json")
+            upload(client, [(str(path.relative_to(source)), path.read_bytes()) for path in files])
+            say(f"run on MinIO, {stores * days * 500:,} orders", brink(project, "run"))
+            say("  export", brink(project, "export"))
+            say("  nothing new", brink(project, "run"))
+            watch(project, client)
+
+
+def watch(project, client):
+    """From sending an event to `watch` reporting the day as built and tested."""
+    with s3.serve("moto", project.root) as endpoint:
+        sqs = s3.client("sqs", endpoint)
+        url = sqs.create_queue(QueueName="events")["QueueUrl"]
+        project.environment["AWS_ENDPOINT_URL_SQS"] = endpoint
+        process = project.start("watch", "--queue-url", url, "--window", 1)
+        time.sleep(3)
+        key = fleet_key("s000.json", day(50))
+        upload(client, [(key, to_json(generate_day("s000", day(50), 500)))])
+        event = {"Records": [{"s3": {"bucket": {"name": "drop"}, "object": {"key": key}}}]}
+        start = time.perf_counter()
+        sqs.send_message(QueueUrl=url, MessageBody=json.dumps(event))
+        assert any("dbt passed" in line for line in process.stderr)
+        say("  watch, event to tested row (1 s window)", f"{time.perf_counter() - start:.2f} s")
+        process.terminate()
+        process.wait()
+
+
+CASES = {
+    "json": lambda: against_dlt(10, 50, 500, "json", export=True),
+    "xml": lambda: against_dlt(10, 50, 500, "xml"),
+    "small": small,
+    "files": lambda: against_dlt(100, 200, 5, "json"),
+    "scale": scale,
+    "days": many_days,
+    "reader": reader,
+    "snapshot": snapshot,
+    "s3": s3_path,
+}
+
+if __name__ == "__main__":
+    isolate()
+    memory = psutil.virtual_memory().total / 2**30
+    print(f"{os.cpu_count()} cores, {memory:.0f} GiB, Python {platform.python_version()}")
+    for case in sys.argv[1:] or CASES:
+        if case in ("snapshot", "s3") and not s3.MINIO:
+            say(case, "skipped: BRINK_TEST_MINIO is not set")
+        else:
+            CASES[case]()

@@ -1,0 +1,91 @@
+"""Generated inputs, and the wall time and peak memory of a command with all its children."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import partial
+from typing import NamedTuple
+
+import psutil
+
+from brink_elt.samples import write_fleet
+from support.project import BIN, REPOSITORY, Project
+
+BENCH = REPOSITORY / ".bench"
+RIVALS = BENCH / "rivals" / "bin"
+FIRST_DAY = date(2024, 1, 1)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: int
+    out: str
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:,} MB"
+
+
+def day(number):
+    return FIRST_DAY + timedelta(days=number)
+
+
+def dataset(stores, days, orders, format="json"):
+    """A Fleet source with one file for each store and day. It is generated once and kept."""
+    root = BENCH / "data" / f"{stores}x{days}x{orders}-{format}"
+    if not (root / "complete").exists():
+        names = [f"s{number:03}" for number in range(stores)]
+        write = partial(write_fleet, root, "Acme", names, orders_per_day=orders, format=format)
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(write, ([day(number)] for number in range(days))))
+        (root / "complete").touch()
+    return root
+
+
+def fresh(name):
+    folder = BENCH / "runs" / name
+    shutil.rmtree(BENCH / "runs", ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def project_for(source, format="json", **settings):
+    project = Project(fresh("brink"))
+    project.source_url = str(source)
+    project.configure({"format": format}, export=False, **settings)
+    return project
+
+
+def brink(project, *arguments):
+    return measure([BIN / "brink-elt", *arguments], project.root, project.environment)
+
+
+def measure(command, folder, environment=None):
+    """Memory is the sum of the resident sets, sampled ten times a second."""
+    os.sync()
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=folder,
+            env=os.environ | (environment or {}),
+            stdout=out,
+            stderr=err,
+        )
+        peak = 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+        seconds = time.perf_counter() - start
+        out.seek(0)
+        err.seek(0)
+        assert process.returncode == 0, err.read()[-3000:]
+        return Cost(seconds, peak // 10**6, out.read())
