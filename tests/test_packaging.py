@@ -80,6 +80,9 @@ def consumer(project, git_url, outputs, **more):
         | more,
         "macros/own.sql": "{% macro is_pending() %}wrong{% endmacro %}{% macro lock() %}{% endmacro %}",
         "models/orders.sql": "select count(*) as n from {{ ref('brink_sales2_orders') }}",
+        "models/days.sql": (
+            "{{ config(materialized='table') }} select count(*) as n from {{ ref('brink_daily_sales') }}"
+        ),
         "seeds/accepted.csv": (
             "company_id,tenant_id,business_date,order_id,check_name,reason\n"
             f"acme,s1,{D1},{orders()[0]['Id']},gross_sales,Agreed with the store\n"
@@ -131,7 +134,10 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
     }
     assert project.cli("export", "--json").json["exported_days"] == 0
 
+    dbt("build", "--exclude-resource-type", "test")
+    assert project.sql("from prod.days") == [(0,)]
     dbt("build")
+    assert project.sql("from prod.days") == [(1,)]
     assert project.cli("export", "--json").json["exported_days"] == 1
     assert project.sql("select order_id from prod_audit.reconciliation") == [(uneven[1]["Id"],)]
     project.cli("export", "--model", "daily_sales", "--to-url", project.root / "out")
@@ -141,8 +147,8 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
     project.sql("update prod_pos.brink_sales2_order_taxes set _etl_row_ordinal = 0")
     project.put("s1.json", orders(day=D2), D2)
     project.cli("load")
-    dbt("build", "--select", "tag:nightly")
-    assert project.one("select count(*) from prod_presentation.daily_sales") == 2
+    dbt("build", "--select", "tag:nightly+")
+    assert project.sql("from prod.days") == [(2,)]
     dbt("test", "--select", "brink_sales2_order_taxes", status=1)
 
     assert "PASS" in dbt("source", "freshness").out

@@ -236,6 +236,24 @@ def test_an_older_snapshot_that_finishes_later_does_not_win(redshift):
     assert redshift.landed() == {("s1", D1): figures(orders(count=5))}
 
 
+def test_a_load_in_the_middle_of_a_build_waits_for_the_next_one(redshift):
+    redshift.configure(export=False)
+    redshift.put("s1.json", orders())
+    loads = []
+
+    def land_a_correction(sql):
+        if not loads and re.match(r"create +table\s+\S+brink_sales2_order_taxes", sql):
+            redshift.put("s1.json", orders(count=15))
+            loads.append(redshift.cli("load"))
+
+    redshift.standin.before = land_a_correction
+    redshift.cli("run")
+    assert loads
+    assert redshift.daily_sales() == {("s1", D1): figures(orders())[1]}
+    redshift.cli("run")
+    assert redshift.daily_sales() == {("s1", D1): figures(orders(count=15))[1]}
+
+
 def test_operations_run_on_redshift(redshift):
     redshift.configure(export=False)
     first = orders()

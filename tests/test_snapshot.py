@@ -126,6 +126,11 @@ def test_a_source_with_nothing_fails_unless_dates_narrow_it(anywhere):
     assert "typo" in anywhere.cli("load", "--tenant", "typo", status=1).err
 
 
+def test_a_source_folder_that_is_not_there_is_never_nothing_new(project):
+    assert "does not exist" in project.cli("load", "--from", D1, status=1).err
+    project.cli("status", "--check", status=1)
+
+
 def test_only_new_work_is_taken_and_a_day_is_taken_whole(anywhere):
     def taken(*arguments):
         result = anywhere.cli("snapshot", "--json", *arguments).json

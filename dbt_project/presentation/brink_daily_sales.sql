@@ -1,7 +1,6 @@
 with days as (
 
-    select * from {{ source('brink_landing', 'brink_batches') }} as batches
-    where {{ brink.is_published('batches.batch_id') }}
+    select * from {{ ref('base_brink__published_batches') }}
 
 ),
 

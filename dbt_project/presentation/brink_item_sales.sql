@@ -10,4 +10,4 @@ select
     modifier_net_sales
 
 from {{ ref('base_brink__item_facts') }}
-where {{ brink.is_published() }}
+where _etl_batch_id in (select published.batch_id from {{ ref('base_brink__published_batches') }} as published)

@@ -1,7 +1,7 @@
 with orders as (
 
     select * from {{ ref('base_brink__order_facts') }}
-    where {{ brink.is_published() }}
+    where _etl_batch_id in (select published.batch_id from {{ ref('base_brink__published_batches') }} as published)
 
 ),
 

@@ -10,4 +10,4 @@ select
     open_order_amount
 
 from {{ ref('base_brink__tender_facts') }}
-where {{ brink.is_published() }}
+where _etl_batch_id in (select published.batch_id from {{ ref('base_brink__published_batches') }} as published)

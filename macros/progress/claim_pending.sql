@@ -7,7 +7,7 @@
     so one invocation works on one set of batches, whatever lands meanwhile or is selected.
 #}
 {% macro claim_pending() %}
-    {% if execute %}
+    {% if execute and model.config.materialized == 'incremental' %}
         {% set own = brink.progress_names([model.unique_id])[0] %}
         {% set parents = brink.progress_names(model.depends_on.nodes) %}
         {% set progress = brink.progress_table() %}

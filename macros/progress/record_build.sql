@@ -16,8 +16,7 @@
         {% endfor %}
 
         {% set failed_models = [] %}
-        {% for test in graph.nodes.values()
-            if test.resource_type == 'test' and test.package_name == 'brink' and test.config.severity | lower == 'error' %}
+        {% for test in brink.required_tests() %}
             {% for name in brink.progress_names(test.depends_on.nodes) %}
                 {% set pair = "'" ~ name.strip("'") ~ ' ' ~ test.name ~ "'" %}
                 {% set outcome = outcomes.get(test.unique_id) %}
@@ -64,15 +63,7 @@
                 and (select count(*) from {{ passes }} where test_name in ({{ required | join(', ') }})) = {{ required | length }}
             {% endset %}
             update {{ progress }} set tested_seq = to_seq where {{ is_tested }};
-
-            insert into {{ brink.progress_table('brink_published') }}
-            select landing_id, max(tested_seq) from {{ progress }}
-            where model_name in ({{ models | join(', ') }})
-            group by landing_id
-            having count(*) = {{ models | length }} and min(tested_seq) = max(tested_seq)
-                and max(tested_seq) > {{ brink.published_seq() }};
-
-            delete from {{ brink.progress_table('brink_published') }} where load_seq < {{ brink.published_seq() }};
+            {{ brink.publish('tested_seq') }}
         {% endif %}
 
         {% if brink.builds_the_loaders_tables() %}

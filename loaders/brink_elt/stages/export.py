@@ -216,7 +216,7 @@ def _slices(
     )
     for table in tables("staging"):
         schema = contract_schema(table)
-        relation = f'"{session.settings.schemas.staging}".{table}'
+        relation = f"{ledger.warehouse.schema(session.settings.schemas.staging)}.{table}"
         with session.scratch() as scratch:
             rows = ledger.warehouse.fetch(
                 f"select {', '.join(schema.names)} from {relation} where {where}", schema, scratch

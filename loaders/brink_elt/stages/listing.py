@@ -31,6 +31,7 @@ class Listing:
 
 
 def list_source(source: Source, store: Store, selection: Selection) -> Listing:
+    store.require()
     listing = Listing()
     for start, stop in _key_ranges(source, selection):
         for listed in store.list(source.prefix, start, stop):

@@ -146,7 +146,10 @@ def validate(workspace: Store, batch: Batch, files: Sequence[File]) -> None:
 
 def read_pinned(workspace: Store, file: File) -> bytes:
     if file.retention == "purged":
-        raise BrinkError(f"`retain` has deleted this day from the snapshot {file.batch_id}")
+        raise BrinkError(
+            f"`retain` has deleted this day from the snapshot {file.batch_id}. "
+            "Take it again with `brink-elt run --full` for its tenant and date"
+        )
     try:
         return workspace.read(file.snapshot_key, file.snapshot_etag)
     except (Changed, Missing) as error:

@@ -117,7 +117,7 @@ def status(session: Session, selection: Selection) -> Status:
         for when in (first + timedelta(days=n) for n in range((last - first).days + 1)):
             if (tenant_id, when) not in known:
                 known[tenant_id, when] = _status(tenant_id, when, "missing")
-    if not known and not unplaced and not (first_seen or settings.tenants):
+    if not known and not unplaced and not spans:
         unplaced.append("No tenant-day has been loaded. Start with `brink-elt run`.")
 
     is_one_day = (

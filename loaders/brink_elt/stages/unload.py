@@ -38,7 +38,7 @@ def unload(
             raise SettingsError("--to-url is inside a source, which is read-only.")
 
     ledger = session.ledger
-    view = f'"{session.settings.schemas.presentation}".{model}'
+    view = f"{ledger.warehouse.schema(session.settings.schemas.presentation)}.{model}"
     with session.scratch() as scratch:
         sql = f"select * from {view} where {ledger.within(selection)}"
         rows = ledger.warehouse.fetch(sql, None, scratch)

@@ -143,7 +143,7 @@ def _load(session: Session, days: set[DayKey]) -> set[DayKey]:
     """Returns the days that have no committed outcome yet."""
     ledger, selection = session.ledger, Selection.of(days)
     flow.load(session, selection, full=False, accept_removals=False)
-    if any(failure.business_date is None for failure in session.result.failures):
+    if any(not (f.tenant_id or f.business_date) for f in session.result.failures):
         return days
     refused = ledger.select(Problem, f"{ledger.within(selection)} and not is_dismissed")
     pending = ledger.days(selection, "state = 'pending'")

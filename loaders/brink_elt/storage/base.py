@@ -49,6 +49,10 @@ class Store(ABC):
     def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
         """Objects under `prefix`, which ends in a slash or is empty, with start < key < stop."""
 
+    def require(self) -> None:
+        """Raise if the store itself is not there. S3 says so when it is listed."""
+        return
+
     def etag(self, listed: Listed) -> str:
         return listed.etag
 

@@ -21,20 +21,24 @@ class FolderStore(Store):
     def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
         try:
             with os.scandir(self.uri(prefix)) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
+                entries = sorted((entry.name, entry.is_dir(), entry) for entry in scan)
         except FileNotFoundError:
             return
         except OSError as error:
             raise self._failure(prefix, error) from None
-        for entry in entries:
-            key = prefix + entry.name
+        for name, is_folder, entry in entries:
+            key = prefix + name
             if stop is not None and key >= stop:
                 continue
-            if entry.is_dir():
+            if is_folder:
                 if key + "/" >= start[: len(key) + 1]:
                     yield from self.list(key + "/", start, stop)
             elif key > start:
                 yield self._describe(key, entry)
+
+    def require(self) -> None:
+        if not os.path.isdir(self.uri("")):
+            raise Missing(printable(f"The folder {self.url} does not exist. Check the source's url."))
 
     def etag(self, listed: Listed) -> str:
         try:

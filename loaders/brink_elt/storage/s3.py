@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC
 from itertools import islice
 
+from botocore.handlers import add_expect_header
+
 from ..errors import BrinkError, printable
 from . import aws
 from .base import Copied, Listed, Store
@@ -18,6 +20,8 @@ class S3Store(Store):
         self.bucket, _, root = self.url.removeprefix("s3://").partition("/")
         self.root = f"{root}/" if root else ""
         self.client = aws.client("s3", connections * 2)
+        # Most writes are a few hundred bytes, and asking leave to send them doubles the round trips.
+        self.client.meta.events.unregister("before-call.s3", add_expect_header)
 
     def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
         after = {"StartAfter": self.root + start} if start else {}

@@ -86,6 +86,10 @@ class Warehouse(ABC):
     def close(self) -> None:
         """Let go of the connection. The next statement opens another."""
 
+    def schema(self, name: str) -> str:
+        """A schema's name as SQL."""
+        return f'"{name}"'
+
     def literal(self, value: object) -> str:
         match value:
             case None:

@@ -72,7 +72,13 @@ class DuckDB(Warehouse):
 
     def __init__(self, target: DuckDBTarget) -> None:
         self.target = target
+        # dbt's views name the database as DuckDB does, after its file.
+        self._database = '"' + target.path.stem.replace('"', '""') + '"'
         self._connection: duckdb.DuckDBPyConnection | None = None
+
+    def schema(self, name: str) -> str:
+        # In a file named staging.duckdb, "staging" alone would be ambiguous.
+        return f'{self._database}."{name}"'
 
     def query(self, sql: str) -> list[Row]:
         with self._connected() as connection:
@@ -149,13 +155,12 @@ class DuckDB(Warehouse):
         connection.execute("set enable_progress_bar = false")
         # Left to choose, DuckDB takes twice as long over payloads and stores five times as much.
         connection.execute("set force_compression = 'zstd'")
-        # dbt's views name the database as DuckDB does, after its file.
-        name = '"' + self.target.path.stem.replace('"', '""') + '"'
+        name = self._database
         attach = f"attach {self.literal(self.target.path)} as {name} (row_group_size {_ROW_GROUP})"
         deadline = time.monotonic() + _SECONDS_TO_WAIT_FOR_FILE
         while True:
             try:
-                connection.execute(f"{attach}; use {name}")
+                connection.execute(f"{attach}; use {name}.main")
                 break
             except duckdb.IOException as error:
                 if not re.search("lock|being used", str(error)):

@@ -19,11 +19,11 @@ class Ledger:
         self.warehouse = warehouse
         self.schema = schema
         self.company_id = company_id
-        self.orders = f'"{schema}".brink_getorders'
+        self.orders = f"{warehouse.schema(schema)}.brink_getorders"
         self.ours = f"company_id = {warehouse.literal(company_id)}"
 
     def table(self, record: type) -> str:
-        return f'"{self.schema}".{TABLES[record]}'
+        return f"{self.warehouse.schema(self.schema)}.{TABLES[record]}"
 
     def exists(self) -> bool:
         if (self.schema, TABLES[State]) not in self.warehouse.tables([self.schema]):
@@ -40,7 +40,8 @@ class Ledger:
         import jinja2
 
         macro: Any = jinja2.Template((ROOT / "macros" / "landing_ddl.sql").read_text()).module
-        ddl = macro.landing_ddl(f'"{self.schema}"', self.warehouse.name, secrets.token_hex(16))
+        schema = self.warehouse.schema(self.schema)
+        ddl = macro.landing_ddl(schema, self.warehouse.name, secrets.token_hex(16))
         try:
             self.warehouse.transaction(
                 lambda: [self.warehouse.query(sql) for sql in ddl.split(";") if sql.strip()]
