@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from measure import RIVALS, brink, dataset, day, fresh, measure, project_for
 
 from brink_elt.reader import read_orders
 from brink_elt.samples import generate_day, to_json
+from measure import RIVALS, brink, dataset, day, fresh, measure, project_for
 from support import s3, spellings
 from support.environment import isolate
 from support.project import BIN, REPOSITORY, Project, fleet_key
@@ -69,7 +69,9 @@ def scale():
         project = project_for(source)
         cost = brink(project, "run", "--to", day(days - 1))
         say(f"{orders:,} orders", cost, f"{cost.seconds / orders * 1e6:.0f} us an order")
-        nights.append(median(brink(project, "run", "--to", day(days + n)).seconds for n in range(3)))
+        nights.append(
+            median(brink(project, "run", "--to", day(days + n)).seconds for n in range(3))
+        )
         say("  one more day (median of 3)", f"{nights[-1]:.2f} s", f"{nights[-1] / nights[0]:.2f}x")
         say("  nothing new", brink(project, "run"))
         say("  status", brink(project, "status"))
@@ -138,7 +140,10 @@ def snapshot():
         command = [RIVALS / "aws", "s3", "sync", "--quiet", "s3://drop", "s3://synced"]
         theirs = measure(command, project.root, project.environment)
         say("aws s3 sync, 36,500 objects", theirs)
-        for name, source in (("1 tenant", {"tenant_id": "s", "tenant_pattern": None}), ("100 tenants", {})):
+        for name, source in (
+            ("1 tenant", {"tenant_id": "s", "tenant_pattern": None}),
+            ("100 tenants", {}),
+        ):
             project.database.unlink(missing_ok=True)
             project.configure(source)
             ours = brink(project, "snapshot")

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
+
 from standin import StandIn
 from support import s3
 from support.environment import isolate

@@ -6,6 +6,7 @@ import os
 from decimal import Decimal
 
 import pytest
+
 from brink_elt.samples import to_json, to_xml
 from brink_elt.stages import land
 from support import spellings

@@ -8,6 +8,7 @@ import sys
 
 import click
 import pytest
+
 from brink_elt import api
 from brink_elt.cli import main
 from brink_elt.warehouse import target_from_environment

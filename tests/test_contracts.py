@@ -11,9 +11,10 @@ import duckdb
 import jinja2
 import pytest
 import yaml
-from brink_elt.reader import limits
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+
+from brink_elt.reader import limits
 from support.cases import awkward_day
 from support.project import D1, D2, REPOSITORY, TABLES, Project, orders
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from support.project import D1, D2, figures, orders
 
 DYING = (sys.executable, Path(__file__).parent / "support" / "dying.py")

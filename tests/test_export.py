@@ -6,6 +6,7 @@ import json
 import duckdb
 import pyarrow.parquet as pq
 import pytest
+
 from support.project import D1, D2, TABLES, net_sales, orders
 
 

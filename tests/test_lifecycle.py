@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from filelock import FileLock
+
 from support.project import D1, D2, D3, figures, orders
 
 DAY = ("--tenant", "s1", "--business-date", D1)

@@ -12,6 +12,7 @@ from contextlib import closing
 from unittest import mock
 
 import pytest
+
 from brink_elt.errors import BrinkError
 from brink_elt.storage import open_store
 from brink_elt.warehouse import connect, target_from_environment

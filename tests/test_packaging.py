@@ -9,6 +9,7 @@ import venv
 
 import pytest
 import yaml
+
 from support.project import D1, D2, REPOSITORY, TABLES, Project, net_sales, orders
 
 pytestmark = pytest.mark.packaging

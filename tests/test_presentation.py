@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal as D
 
 import pytest
+
 from support.project import D1, D2, Project, orders
 
 

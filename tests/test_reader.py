@@ -8,10 +8,11 @@ from datetime import datetime
 from decimal import Decimal
 
 import pytest
-from brink_elt.reader import Treatment, Unreadable, read_orders
-from brink_elt.samples import to_json, to_xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from brink_elt.reader import Treatment, Unreadable, read_orders
+from brink_elt.samples import to_json, to_xml
 from support import spellings
 from support.project import orders
 

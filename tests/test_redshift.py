@@ -6,6 +6,7 @@ import threading
 from decimal import Decimal
 
 import pytest
+
 from brink_elt.samples import to_json
 from standin.translate import Unsupported, translate
 from support.cases import awkward_day

@@ -4,6 +4,7 @@ import shutil
 from decimal import Decimal
 
 import pytest
+
 from support.project import D1, D2, D3, REPOSITORY, TABLES, Project, figures, net_sales, orders
 
 

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import pyarrow.parquet as pq
 import pytest
+
 from support import spellings
 from support.project import D1, D2, REPOSITORY, figures, orders
 

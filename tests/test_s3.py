@@ -6,6 +6,7 @@ import threading
 import time
 
 import pytest
+
 from brink_elt.samples import to_json
 from support.project import D1, D2, D3, figures, fleet_key, orders
 from support.s3 import MINIO

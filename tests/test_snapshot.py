@@ -5,6 +5,7 @@ import os
 import re
 
 import pytest
+
 from brink_elt.samples import to_json
 from support.project import D1, D2, D3, figures, fleet_key, orders
 

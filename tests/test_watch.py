@@ -8,6 +8,7 @@ import time
 from urllib.parse import quote_plus
 
 import pytest
+
 from support.project import D1, D2, D3, figures, fleet_key, net_sales, orders
 from support.s3 import client
 

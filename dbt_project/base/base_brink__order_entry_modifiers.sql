@@ -1,7 +1,10 @@
-{#- Redshift cannot unnest inside a recursive CTE, so there is one CTE for each depth. -#}
+{#-
+    Redshift cannot unnest inside a recursive CTE, so there is one CTE for each depth. The first
+    depths are large and cheap to compute again; the others are small.
+-#}
 {%- set depths = range(1, brink.max_modifier_depth() + 1) -%}
 
-with depth_0 as {{ brink.inlined() }} (
+with depth_0 as {{ brink.cte_hint(stored=false) }} (
 
     select
         {{ brink.lineage('entries') }},
@@ -18,7 +21,7 @@ with depth_0 as {{ brink.inlined() }} (
 
 {% for depth in depths %}
 {% set above = 'depth_' ~ (depth - 1) %}
-depth_{{ depth }} as {{ brink.inlined() }} (
+depth_{{ depth }} as {{ brink.cte_hint(stored=not loop.first) }} (
 
     select
         {{ brink.lineage(above) }},

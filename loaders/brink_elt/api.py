@@ -68,8 +68,7 @@ def run(
 ) -> Result:
     """Load, then `dbt build`, then export."""
     with open_session(settings, trigger, requested_by) as session:
-        flow.load(session, selection, full, accept_removals)
-        flow.finish(session, selection, full_refresh)
+        flow.run(session, selection, full, accept_removals, full_refresh)
     return session.result
 
 

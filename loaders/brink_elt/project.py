@@ -1,8 +1,17 @@
 """Where the dbt project's files are, in a wheel or in a checkout."""
 
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 _BUNDLED = _PACKAGE / "_dbt"
 
 ROOT = _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parents[1]
+MODELS = ROOT / "dbt_project"
+
+
+@cache
+def tables(layer: str) -> list[str]:
+    """A layer's table names. The views drop the prefix that keeps their model names unique."""
+    names = sorted(path.stem for path in (MODELS / layer).glob("*.sql"))
+    return names if layer == "staging" else [name.removeprefix("brink_") for name in names]

@@ -9,10 +9,11 @@ from datetime import date
 from pathlib import Path
 
 import duckdb
+from click.testing import CliRunner
+
 from brink_elt.cli import main
 from brink_elt.samples import generate_day, to_json, to_xml
 from brink_elt.stages.export import contract_schema
-from click.testing import CliRunner
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent

@@ -8,6 +8,7 @@ from xml.dom import minidom
 
 import msgspec
 import xmltodict
+
 from brink_elt.samples import to_json, to_xml
 
 encode = msgspec.json.Encoder(decimal_format="number").encode

@@ -1,6 +1,7 @@
 """The options that commands share, and how a command's errors become an exit status."""
 
 import functools
+import gc
 import json
 import logging
 import sys
@@ -108,6 +109,8 @@ def reported(command: Command) -> Command:
     @functools.wraps(command)
     def with_status(**arguments: Any) -> None:
         arguments["as_json"] |= click.get_current_context().find_root().params["as_json"]
+        # A run keeps many small records alive and makes almost no cycles.
+        gc.set_threshold(100_000)
         log = logging.getLogger("brink_elt")
         log.handlers = [logging.StreamHandler(sys.stderr)]
         log.setLevel(logging.INFO)

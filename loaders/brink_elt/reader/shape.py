@@ -1,9 +1,7 @@
 """Check one parsed order against the catalog and give it the landing payload's shape."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -29,8 +27,7 @@ _MOST_REMEMBERED = 2000
 _SUBTYPES = {"orderitem": "OrderItem", "ordergiftcard": "OrderGiftCard"}
 
 
-@dataclass(frozen=True, slots=True)
-class Order:
+class Order(msgspec.Struct, frozen=True):
     """One order. With faults, `payload` holds what could be read, for the failed-rows file."""
 
     id: int | None
@@ -62,7 +59,7 @@ class _Row:
         self.decimals = named("decimal")
         self.integers = named("integer")
         self.booleans = named("boolean")
-        self.lists = named("list")
+        self.lists = [(member.name, member) for member in members if member.kind == "list"]
         self.others = named("bigint", "date", "timestamp", "instant", "text", "object")
 
 
@@ -77,7 +74,7 @@ ORDER_MEMBERS = _ROWS["order"].by_fold.keys()
 def shape_order(node: Any, treatment: privacy.Treatment, null_is_empty: bool = False) -> Order:
     """`null_is_empty` is for xmltodict's output, in which null stands for an empty element."""
     walk = _Walk(treatment, null_is_empty)
-    order = dict(_ROWS["order"].absent)
+    order = _ROWS["order"].absent
     try:
         order = walk.row("order", node) or order
     except BadValue as error:
@@ -100,7 +97,7 @@ def shape_order(node: Any, treatment: privacy.Treatment, null_is_empty: bool = F
         net_sales=None if net is None else numbers.exact(net),
         payload=payload,
         faults=tuple(walk.faults),
-        unknown=dict(walk.unknown),
+        unknown=walk.unknown,
     )
 
 
@@ -111,7 +108,7 @@ class _Walk:
         self.treatment = treatment
         self.null_is_empty = null_is_empty
         self.faults: list[Fault] = []
-        self.unknown: Counter[str] = Counter()
+        self.unknown: dict[str, int] = {}
         self.modifier_depth = 0
 
     def row(self, kind: str, node: Any) -> dict[str, Any] | None:
@@ -137,9 +134,12 @@ class _Walk:
         for name in row.booleans:
             if type(node[name]) is not bool:
                 unsettled.append(name)
-        for name in row.lists:
-            if node[name] != []:
+        for name, member in row.lists:
+            value = node[name]
+            if type(value) is not list:
                 unsettled.append(name)
+            elif value:
+                node[name] = self._list(member, value)
         for name in row.others:
             if node[name] is not None:
                 unsettled.append(name)
@@ -202,7 +202,7 @@ class _Walk:
         for key, value in found:
             name = catalog.local_name(key)
             try:
-                self.unknown[row.path + privacy.read_text(name, 256)] += 1
+                self._count(row.path + privacy.read_text(name, 256))
                 if not privacy.says_token(name):
                     node[name] = privacy.read_unknown(name, value, self.treatment)
             except BadValue as error:
@@ -264,7 +264,7 @@ class _Walk:
         if not written.strip():
             return None
         name = catalog.local_name(written)
-        self.unknown[f"Entries.{SUBTYPE}={name}"] += 1
+        self._count(f"Entries.{SUBTYPE}={name}")
         return name
 
     def _list(self, member: Member, value: Any) -> list[dict[str, Any]]:
@@ -273,7 +273,7 @@ class _Walk:
         found = value if type(value) is list else nodes.items(value, _ROWS[kind].by_fold)
         if is_modifier and self.modifier_depth == limits.MODIFIER_DEPTH:
             if any(not nodes.is_blank(item) for item in found):
-                raise BadValue(f"nests modifiers more than {limits.MODIFIER_DEPTH} deep")
+                self._refuse(member.name, f"nests more than {limits.MODIFIER_DEPTH} deep")
             return []
         rows = []
         self.modifier_depth += is_modifier
@@ -293,6 +293,9 @@ class _Walk:
                     break
         self.modifier_depth -= is_modifier
         return rows
+
+    def _count(self, path: str) -> None:
+        self.unknown[path] = self.unknown.get(path, 0) + 1
 
     def _refuse(self, member: str, reason: str) -> None:
         if len(self.faults) < limits.FAULTS_PER_ORDER:

@@ -1,20 +1,35 @@
-"""dbt's command line, in a process that ends when the loader does and so never outlives its lock."""
+"""Parse the dbt project, wait for a line of arguments on standard input, and build with them.
+
+The process ends when that pipe closes, so it never outlives the loader or the loader's lock.
+"""
 
 import gc
 import os
+import queue
+import sys
 import threading
 
 
-def _leave_when_the_pipe_closes() -> None:
-    os.read(0, 1)
-    os._exit(1)
+def main(shared_arguments: list[str]) -> int:
+    requests: queue.Queue[list[str]] = queue.Queue()
 
+    def listen() -> None:
+        while line := os.read(0, 4096):
+            requests.put(line.decode().split())
+        os._exit(1)
 
-if __name__ == "__main__":
-    threading.Thread(target=_leave_when_the_pipe_closes, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
     # dbt builds a large, lasting heap, which the default thresholds scan again and again.
     gc.set_threshold(200_000, 50)
 
-    from dbt.cli.main import cli
+    from dbt.cli.main import dbtRunner
+    from dbt.contracts.graph.manifest import Manifest
 
-    cli()
+    manifest = dbtRunner().invoke(["parse", *shared_arguments]).result
+    if not isinstance(manifest, Manifest):
+        return 2
+    return int(not dbtRunner(manifest).invoke([*requests.get(), *shared_arguments]).success)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 from ..errors import BrinkError, ConnectionFault
 from ..progress import progress
-from ..project import ROOT
+from ..project import MODELS, tables
 from ..selection import Selection
 from ..storage import keys
 from ..warehouse.records import Batch, Contract, Day, now
 from . import accounting
-from .build import tables
 from .metadata import FORMAT_VERSION, as_json
 from .parallel import for_each, groups
 from .result import Failure
@@ -109,7 +108,7 @@ def contract_schema(table: str) -> "pyarrow.Schema":
         "timestamp": pa.timestamp("us"),
         "varchar": pa.string(),
     }
-    text = (ROOT / "dbt_project" / "staging" / f"{table}.yml").read_bytes()
+    text = (MODELS / "staging" / f"{table}.yml").read_bytes()
     columns = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["models"][0]["columns"]
     return pa.schema([(c["name"], types[re.sub(r"\(.*", "", c["data_type"])]) for c in columns])
 

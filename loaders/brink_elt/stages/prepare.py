@@ -1,10 +1,11 @@
 """Turn one tenant-day's snapshot files into orders for landing. This runs in worker processes."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 import msgspec
+from msgspec.structs import replace
 
 from ..errors import BrinkError, ConnectionFault, printable
 from ..reader import Fault, Order, Treatment, Unreadable, read_orders

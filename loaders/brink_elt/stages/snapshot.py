@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ..selection import Selection
 from ..storage import Changed, Missing
 from ..warehouse.records import EXTRACT_RAW, Batch, Day, File, now
 from . import accounting, findings, metadata
-from .parallel import groups, in_threads
+from .parallel import groups, in_threads, threads_for
 from .result import Failure, SnapshotResult
 from .session import Session
 from .survey import Survey, Take, problem, survey
@@ -30,11 +30,17 @@ class Taken(NamedTuple):
 
 
 def snapshot(
-    session: Session, selection: Selection, full: bool = False, accept_removals: bool = False
+    session: Session,
+    selection: Selection,
+    full: bool,
+    accept_removals: bool,
+    on_work: Callable[[], object] = lambda: None,
 ) -> Survey:
-    """Returns the last survey. Another loader may record a day first; it is then looked at again."""
+    """Returns the last survey. A day that another loader records first is looked at again."""
     for _ in range(_PASSES):
         found = survey(session, selection, full, accept_removals)
+        if found.takes:
+            on_work()
         if take_all(session, found, [start(session, take) for take in found.takes]):
             break
         full = False
@@ -88,10 +94,11 @@ def take_all(session: Session, found: Survey, batches: list[Batch]) -> bool:
         return True
     ledger = session.ledger
     ledger.commit(lambda: ledger.save_batches(batches))
-    total = sum(len(files) for take in found.takes for files in take.days.values())
+    files = [listed for take in found.takes for day in take.days.values() for listed in day]
+    stores = {session.workspace, *(session.store(take.source) for take in found.takes)}
     unopposed = True
-    with progress("Snapshotting files", total) as advance:
-        copier = _Copier(session, advance, len(batches))
+    with progress("Snapshotting files", len(files)) as advance:
+        copier = _Copier(session, advance, len(batches), threads_for(files, stores))
         taken = in_threads(copier.take, zip(found.takes, batches, strict=True), copier.tenants)
         try:
             for wave in groups(taken, lambda one: len(one.files), _FILES_IN_ONE_COMMIT, 200):
@@ -157,11 +164,9 @@ def _history(day: Day | None) -> dict[str, Any]:
 class _Copier:
     """Copies several tenants at once, with one bound on the requests of them all."""
 
-    def __init__(self, session: Session, advance: Advance, tenants: int) -> None:
+    def __init__(self, session: Session, advance: Advance, tenants: int, threads: int) -> None:
         self.session = session
         self.advance = advance
-        stores = [session.workspace, *map(session.store, session.settings.sources)]
-        threads = max(store.threads for store in stores)
         self.tenants = min(tenants, _TENANTS_AT_ONCE, threads)
         self.threads = threads // self.tenants
         self.stop = threading.Event()

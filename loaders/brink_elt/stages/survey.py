@@ -12,12 +12,9 @@ from ..settings import Source
 from ..storage import Listed, Store
 from ..warehouse.records import Day, File, Problem
 from .listing import Listing, list_source
-from .parallel import in_threads
+from .parallel import in_threads, threads_for
 from .refusals import moved_files, object_fault, some
 from .session import Session
-
-_HASHING_THREADS = 4
-_WORTH_THREADS = 2**18
 
 
 class Seen(NamedTuple):
@@ -191,8 +188,7 @@ class _Surveyor:
                 return "unreadable"
 
         pending = [listing.days[key][place] for key, place, _ in unknown]
-        is_heavy = sum(listed.size for listed in pending) > len(pending) * _WORTH_THREADS
-        etags = in_threads(identify, pending, _HASHING_THREADS if is_heavy else 1)
+        etags = in_threads(identify, pending, threads_for(pending, [store]))
         for (key, place, seen), listed, etag in zip(unknown, pending, etags, strict=True):
             listing.days[key][place] = listed._replace(etag=etag)
             if seen and seen.etag == etag and self._owns(source, self.found.days[key]):

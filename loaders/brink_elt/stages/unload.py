@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import SettingsError
+from ..project import tables
 from ..selection import Selection
 from ..storage import open_store
-from .build import tables
 from .export import to_parquet
 from .session import Session
 

@@ -38,7 +38,9 @@ class FolderStore(Store):
 
     def require(self) -> None:
         if not os.path.isdir(self.uri("")):
-            raise Missing(printable(f"The folder {self.url} does not exist. Check the source's url."))
+            raise Missing(
+                printable(f"The folder {self.url} does not exist. Check the source's url.")
+            )
 
     def etag(self, listed: Listed) -> str:
         try:

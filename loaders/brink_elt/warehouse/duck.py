@@ -99,7 +99,7 @@ class DuckDB(Warehouse):
         import pyarrow as pa
 
         text = pa.string()
-        types = (text, pa.int32(), pa.int64(), pa.bool_(), text, text, pa.large_string())
+        types = (text, pa.int32(), pa.int64(), pa.bool_(), text, text, pa.json_(pa.large_string()))
         columns = [
             pa.array([order[number] for order in orders], kind) for number, kind in enumerate(types)
         ]
