@@ -104,6 +104,7 @@ def test_every_spelling_gives_the_same_payload(seed, offset, text):
             "ClosedTime",
             '{"DateTime":"1970-01-01T00:00:01Z","OffsetMinutes":-360}',
         ),
+        ('"BusinessDate":"2025/11/01"', "BusinessDate", '"2025-11-01T00:00:00"'),
         ('"BusinessDate":"2025-11-01"', "BusinessDate", '"2025-11-01T00:00:00"'),
         ('"BusinessDate":"2025-11-01T00:00:00+09:00"', "BusinessDate", '"2025-11-01T00:00:00"'),
         ('"BusinessDate":"/Date(1761922800000+0900)/"', "BusinessDate", '"2025-11-01T00:00:00"'),

@@ -10,7 +10,7 @@ from .faults import BadValue
 from .numbers import read_integer
 
 _ISO = re.compile(
-    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))?)?"
+    r"(\d{4}[-/]\d\d[-/]\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))?)?"
     r" ?(Z|UTC|[+-]\d\d(?::?[0-5]\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
@@ -93,7 +93,7 @@ def _parse(value: Any) -> _Written | None:
     try:
         if match := _ISO.fullmatch(text):
             day, clock, digits, zone = match.groups()
-            moment = datetime.fromisoformat(f"{day}T{clock or '00:00'}")
+            moment = datetime.fromisoformat(f"{day.replace('/', '-')}T{clock or '00:00'}")
             offset = _minutes(zone) if zone else None
             written = _Written(moment, f".{digits[:7]}" if digits else "", offset)
         elif match := _DOTNET.fullmatch(text):
