@@ -95,7 +95,7 @@ def test_bars_are_for_terminals_and_lines_for_logs(project):
 
 
 def command_reference():
-    root = click.Context(main, info_name="brink-elt", terminal_width=96)
+    root = click.Context(main, info_name="brink-elt", terminal_width=96, **main.context_settings)
     pages = [("brink-elt", main.get_help(root))]
     for name, command in main.commands.items():
         pages.append((name, command.get_help(click.Context(command, root, name))))

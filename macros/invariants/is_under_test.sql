@@ -5,9 +5,9 @@
 {% endmacro %}
 
 {# The last load up to which this test's models are known to be right. #}
-{% macro tested_seq() -%}
+{% macro tested_seq(unique_ids=none) -%}
     {%- if brink.is_nightly() -%}
-        {{ brink.progress_of(brink.progress_names(model.depends_on.nodes), 'coalesce(min(tested_seq), -1)') }}
+        {{ brink.progress_of(brink.progress_names(unique_ids or model.depends_on.nodes), 'coalesce(min(tested_seq), -1)') }}
     {%- else -%}
         -1
     {%- endif -%}
