@@ -50,7 +50,10 @@ if __name__ == "__main__":
     pipeline = dlt.pipeline(
         pipeline_name="brink",
         pipelines_dir=str(Path(out, "pipelines")),
-        destination=dlt.destinations.duckdb(str(Path(out, "dlt.duckdb"))),
+        # Without a limit, the table of the deepest modifiers has a name too long for a file.
+        destination=dlt.destinations.duckdb(
+            str(Path(out, "dlt.duckdb")), max_identifier_length=180
+        ),
         dataset_name="staging",
     )
     files = filesystem(bucket_url=source, file_glob=f"**/*.{source_format}")

@@ -280,7 +280,7 @@ SECRETS = """
 "Payments":[
   {"card_number":"4111 1111 1111 1234","CardToken":"ZZSECRET",
    "CreditCardTransactionInformation":{"cardToken":"ZZSECRET","Result":"OK"},
-   "AdditionalData":[{"Value":"ZZSECRET","Name":"PayTOKEN"}]},
+   "AdditionalData":[{"Value":"ZZSECRET","Name":"PayTOKEN"},{"Key":"token","Value":"ZZSECRET"}]},
   {"Id":2,"CreditCardTransactionInformation":"ZZSECRET","AdditionalData":{"CardToken":"ZZSECRET","b":1}}
 ]"""
 

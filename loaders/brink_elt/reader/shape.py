@@ -120,6 +120,12 @@ class _Walk:
             if node is None:
                 return None
 
+        # The name may be unreadable, or under another key, so look before anything is settled.
+        if kind == "order_payment_additional_data" and privacy.says_token(
+            str((node["Name"], unknown))
+        ):
+            node["Value"] = None
+
         # This is the hot loop: it only picks out the values that are not yet as they should be.
         unsettled = []
         for name in row.decimals:
@@ -163,8 +169,6 @@ class _Walk:
             # Without a marker, an entry is a gift card when it has nothing that only items have.
             is_item = any(node[name] not in (None, []) for name in row.subtype_only)
             node[SUBTYPE] = "OrderItem" if is_item else "OrderGiftCard"
-        elif kind == "order_payment_additional_data" and privacy.says_token(node["Name"]):
-            node["Value"] = None
         if unknown:
             self._keep_unknown(row, node, unknown)
         return node  # type: ignore[no-any-return]
