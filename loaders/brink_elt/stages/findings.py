@@ -2,7 +2,6 @@
 
 from ..errors import printable
 from ..selection import Selection
-from ..settings import Source
 from ..warehouse.records import EXTRACT_RAW, Batch, Day, File, Problem, Tenant, now
 from .refusals import some
 from .result import Failure
@@ -84,16 +83,16 @@ def _scope(session: Session, selection: Selection) -> str:
 
 def _refused_snapshots(session: Session, found: Survey, new: list[Problem]) -> list[Batch]:
     """A failed extract_raw batch for each tenant that was refused before any copy."""
-    started = {(take.source, take.tenant_id) for take in found.takes}
-    batches: dict[tuple[Source, str], Batch] = {}
+    recorded = {(take.source, take.tenant_id) for take in found.takes}
+    batches = []
     for one in new:
         source = session.source_of(one)
-        if one.tenant_id and (source, one.tenant_id) not in {*started, *batches}:
+        if one.tenant_id and (source, one.tenant_id) not in recorded:
+            recorded.add((source, one.tenant_id))
             batch = session.new_batch(EXTRACT_RAW, one.tenant_id, None, source)
-            batches[source, one.tenant_id] = batch._replace(
-                status="failed", checkpoint="listed", ended_at=now(), message=one.message
-            )
-    return list(batches.values())
+            batch = batch._replace(status="failed", checkpoint="listed", ended_at=now())
+            batches.append(batch._replace(message=one.message))
+    return batches
 
 
 def _restamp(session: Session, found: Survey) -> None:
