@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import pytest
 
+from brink_elt.land import pieces as land
 from brink_elt.samples import to_json, to_xml
-from brink_elt.stages import land
 from support import spellings
 from support.project import D1, D2, figures, fleet_key, orders
 

@@ -9,22 +9,23 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
+from . import pipeline as flow
 from .errors import BrinkError, SettingsError
+from .export import parquet as _export
+from .export.views import FileFormat, unload
+from .operations import doctor as _doctor
+from .operations import replay
+from .operations import retain as _retain
+from .operations import status as _status
+from .operations.doctor import Check
+from .operations.retain import RetentionPlan
+from .operations.status import Status
+from .result import DayResult, Failure, Result, SnapshotResult
 from .selection import Selection
+from .session import new_session, open_session, open_to_look
 from .settings import Settings, load_settings
-from .stages import doctor as _doctor
-from .stages import export as _export
-from .stages import flow, replay
-from .stages import retain as _retain
-from .stages import snapshot as _snapshot
-from .stages import status as _status
-from .stages.doctor import Check
-from .stages.result import DayResult, Failure, Result, SnapshotResult
-from .stages.retain import RetentionPlan
-from .stages.session import new_session, open_session, open_to_look
-from .stages.snapshot_retry import snapshot_as
-from .stages.status import Status
-from .stages.unload import FileFormat, unload
+from .snapshot import take as _snapshot
+from .snapshot.retry import snapshot_as
 
 __all__ = [
     "BrinkError",
@@ -233,7 +234,7 @@ def watch(
     on_round: Callable[[Result], None] = lambda _: None,
 ) -> Result:
     """Load from S3 event notifications until `stop` is set, or the queue stays empty."""
-    from .stages.watch import watch as watch_queue
+    from .operations.watch import watch as watch_queue
 
     url = queue_url or settings.queue_url
     if url is None:

@@ -12,8 +12,8 @@ import duckdb
 from click.testing import CliRunner
 
 from brink_elt.cli import main
+from brink_elt.export.parquet import contract_schema
 from brink_elt.samples import generate_day, to_json, to_xml
-from brink_elt.stages.export import contract_schema
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent

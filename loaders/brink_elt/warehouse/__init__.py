@@ -1,13 +1,11 @@
-"""The warehouses behind one interface, and the ledger that lives in them."""
+"""The warehouses behind one interface."""
 
 from .base import Incoming, Manifest, Scratch, Warehouse
-from .ledger import Ledger
 from .target import DuckDBTarget, RedshiftTarget, Target, target_from_environment
 
 __all__ = [
     "DuckDBTarget",
     "Incoming",
-    "Ledger",
     "Manifest",
     "RedshiftTarget",
     "Scratch",

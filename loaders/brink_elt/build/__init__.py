@@ -1,0 +1,1 @@
+"""The third step: have dbt build and test the tables."""

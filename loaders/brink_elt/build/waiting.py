@@ -1,0 +1,51 @@
+"""Run `dbt build` when the ledger says that something waits for it."""
+
+from ..errors import printable
+from ..ledger.records import Contract
+from ..project import tables
+from ..result import Failure
+from ..session import Session
+from .dbt import Dbt
+
+_MOST_MESSAGES = 8
+
+
+def build(session: Session, dbt: Dbt, full_refresh: bool) -> None:
+    ledger, result = session.ledger, session.result
+    if not (full_refresh or _is_waiting(session)):
+        return
+    load_seq = ledger.state().load_seq
+    ledger.warehouse.close()
+    errors = dbt.build(full_refresh)
+    if not errors and ledger.state().tested_seq < load_seq:
+        errors = ["dbt passed, but the ledger does not have every batch as tested. Run again."]
+    result.dbt = "failed" if errors else "passed"
+    if errors:
+        errors[_MOST_MESSAGES:] = [
+            f"dbt failed, so presentation and export stay as they were. Its log is {dbt.log}. "
+            "If a table was damaged, rebuild from landing with `brink-elt run --full-refresh`."
+        ]
+        result.failures += [Failure(None, None, "failed", printable(error)) for error in errors]
+    elif result.days:
+        # Batch ids sort by time, so this run's come last.
+        first = ledger.warehouse.literal(min(day.batch_id for day in result.days))
+        rows = ledger.warehouse.query(
+            f"select batch_id, sum(row_count) from {ledger.table(Contract)} "
+            f"where batch_id >= {first} group by batch_id"
+        )
+        counts: dict[str, int] = dict(rows)
+        for day in result.days:
+            day.rows = counts.get(day.batch_id)
+
+
+def _is_waiting(session: Session) -> bool:
+    ledger, schemas = session.ledger, session.settings.schemas
+    state = ledger.state()
+    if state.tested_seq < state.load_seq:
+        return True
+    layers = {"staging": schemas.staging}
+    # Redshift does not promise to list a late-binding view in information_schema.
+    if ledger.warehouse.name == "duckdb":
+        layers |= {"presentation": schemas.presentation, "audit": schemas.audit}
+    expected = {(schema, name) for layer, schema in layers.items() for name in tables(layer)}
+    return not expected <= ledger.warehouse.tables(layers.values())

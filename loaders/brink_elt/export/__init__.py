@@ -1,0 +1,1 @@
+"""The last step: write tested tables as files."""

@@ -1,0 +1,1 @@
+"""The second step: read snapshots, and append their orders to the landing table."""

@@ -1,0 +1,181 @@
+"""Check the set-up before any work, and leave nothing behind."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import astuple
+
+from ..errors import BrinkError, printable
+from ..session import Session
+from ..settings import Source
+from ..sources.listing import Stray, locate
+from ..storage import Changed, Listed, Store
+from ..warehouse import DuckDBTarget, Incoming
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    message: str
+
+
+def doctor(session: Session) -> list[Check]:
+    settings = session.settings
+    checks: list[Check] = []
+
+    def check(name: str, work: Callable[[], str], advice: str) -> bool:
+        try:
+            checks.append(Check(name, True, work()))
+        except BrinkError as error:
+            checks.append(Check(name, False, f"{str(error).rstrip('.')}. {advice}".strip()))
+        return checks[-1].ok
+
+    check("settings", lambda: _settings(session), "")
+    is_local = not settings.workspace.startswith("s3://")
+    root = Path(settings.workspace)
+    new_folders = [path for path in (root, *root.parents) if is_local and not path.exists()]
+    try:
+        can_write = check(
+            "workspace",
+            lambda: _workspace(session),
+            "Allow listing, reading, writing and deleting there, or change `workspace`.",
+        )
+        if can_write:
+            check(
+                "copy preconditions",
+                lambda: _preconditions(session),
+                "Use a store that enforces x-amz-copy-source-if-match, such as AWS S3 or MinIO.",
+            )
+        for source in settings.sources:
+            check(
+                f"source {source.folder}",
+                lambda: _source(session, source, can_write),  # noqa: B023
+                "Check the source's url, folder and patterns, and the right to list and read it.",
+            )
+        if isinstance(session.target, DuckDBTarget):
+            check("warehouse", lambda: _duckdb(session), "Check BRINK_ELT_DUCKDB_PATH.")
+        elif check("warehouse", lambda: _connection(session), ""):
+            check("schema rights", lambda: _rights(session), "docs/redshift.md lists the grants.")
+            check(
+                "COPY role",
+                lambda: _copy_role(session),
+                "Check BRINK_ELT_REDSHIFT_COPY_ROLE, its policy on the workspace, and "
+                "BRINK_ELT_REDSHIFT_BUCKET_REGION.",
+            )
+        if settings.queue_url:
+            check("queue", lambda: _queue(settings.queue_url or ""), "Check `queue_url`.")
+    finally:
+        session.ledger.warehouse.close()
+        for path in new_folders:
+            with suppress(OSError):
+                path.rmdir()
+    return checks
+
+
+def _settings(session: Session) -> str:
+    session.treatment()
+    if not session.settings.sources:
+        raise BrinkError("There is no source. Add a [[sources]] section")
+    return f"company {session.settings.company_id}, target {session.ledger.warehouse.name}"
+
+
+def _workspace(session: Session) -> str:
+    workspace = session.workspace
+    with session.scratch() as scratch:
+        scratch.write("probe", b"probe")
+        probe, copy = f"{scratch.prefix}probe", f"{scratch.prefix}copy"
+        [listed] = workspace.list(scratch.prefix)
+        workspace.read(copy, workspace.copy(workspace, probe, workspace.etag(listed), copy).etag)
+        workspace.delete([probe, copy])
+    return f"wrote, copied, read and deleted in {workspace.url}"
+
+
+def _preconditions(session: Session) -> str:
+    workspace = session.workspace
+    with session.scratch() as scratch, suppress(Changed):
+        scratch.write("probe", b"probe")
+        workspace.copy(workspace, f"{scratch.prefix}probe", "0" * 32, f"{scratch.prefix}copy")
+        raise BrinkError(
+            "The store copied an object despite a wrong ETag, so a file that changes during a "
+            "snapshot would go unnoticed"
+        )
+    return "a copy with a wrong ETag is refused"
+
+
+def _source(session: Session, source: Source, can_write: bool) -> str:
+    store = session.store(source)
+    listed = _first_eligible(source, store)
+    if can_write:
+        with session.scratch() as scratch:
+            scratch.uri("probe")
+            session.workspace.copy(store, listed.key, store.etag(listed), f"{scratch.prefix}probe")
+    return printable(f"listed{' and copied' * can_write} {store.uri(listed.key)}")
+
+
+def _first_eligible(source: Source, store: Store) -> Listed:
+    cause = f"{store.uri(source.prefix)} has no eligible .{source.format} file"
+    for listed in store.list(source.prefix):
+        place = locate(source, listed.key)
+        if isinstance(place, Stray):
+            cause = f"{store.uri(place.key)} {place.cause}"
+        elif place and 0 < listed.size <= source.size_limit and not store.is_archived(listed):
+            return listed
+    raise BrinkError(printable(cause))
+
+
+def _duckdb(session: Session) -> str:
+    assert isinstance(session.target, DuckDBTarget)
+    path = session.target.path
+    if path.exists():
+        session.ledger.exists()
+        return f"opened {path}"
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise BrinkError(f"{path} cannot be created")
+    return f"{path} will be created"
+
+
+def _connection(session: Session) -> str:
+    session.ledger.exists()
+    return "connected to Redshift"
+
+
+def _rights(session: Session) -> str:
+    warehouse = session.ledger.warehouse
+    existing = {name for (name,) in warehouse.query("select nspname from pg_namespace")}
+    lacking = []
+    for schema in astuple(session.settings.schemas):
+        name = warehouse.literal(schema)
+        if schema in existing:
+            right = (
+                f"has_schema_privilege({name}, 'usage') and has_schema_privilege({name}, 'create')"
+            )
+            grant = f"grant usage, create on schema {schema}"
+        else:
+            right = "has_database_privilege(current_database(), 'create')"
+            grant = "grant create on the database"
+        if not warehouse.query(f"select {right}")[0][0]:
+            lacking.append(grant)
+    if lacking:
+        raise BrinkError(f"This user needs more rights: {'; '.join(dict.fromkeys(lacking))}")
+    return "every schema can be used or created"
+
+
+def _copy_role(session: Session) -> str:
+    warehouse = session.ledger.warehouse
+    with session.scratch() as scratch:
+        warehouse.stage_orders([Incoming("0", 0, 0, None, None, "probe", b"{}")], scratch)
+        if session.settings.export:
+            warehouse.fetch("select order_id from brink_incoming", None, scratch)
+    return f"COPY{' and UNLOAD' * session.settings.export} reach the workspace"
+
+
+def _queue(url: str) -> str:
+    from ..storage.queue import Queue
+
+    queue = Queue(url)
+    return f"reached {url}" + ("" if queue.dead_letter_arn else ", which has no dead-letter queue")

@@ -1,0 +1,1 @@
+"""The first step: copy new and changed tenant-days into immutable snapshots."""

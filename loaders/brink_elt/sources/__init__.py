@@ -1,0 +1,1 @@
+"""Where replies come from: a folder or a bucket of files."""
