@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import BrinkError, ConnectionFault
-from ..land import accounting
+from ..land import receipts as accounting
 from ..ledger.inventory import FORMAT_VERSION, as_json
 from ..ledger.records import Batch, Contract, Day, now
 from ..parallel import for_each, groups

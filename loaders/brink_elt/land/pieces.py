@@ -14,7 +14,8 @@ from ..result import Failure
 from ..selection import Selection
 from ..session import Session
 from ..settings import Source
-from . import accounting, direct
+from . import direct
+from . import receipts as accounting
 from .commit import commit
 from .prepare import Job, Prepared, prepare
 

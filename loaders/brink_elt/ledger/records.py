@@ -1,4 +1,4 @@
-"""The ledger's rows. macros/landing_ddl.sql defines their tables. Times are naive UTC."""
+"""The ledger's rows. macros/landing/landing_ddl.sql defines their tables. Times are naive UTC."""
 
 import secrets
 import time

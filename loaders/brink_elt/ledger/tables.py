@@ -39,7 +39,7 @@ class Ledger:
     def create(self) -> None:
         import jinja2
 
-        macro: Any = jinja2.Template((ROOT / "macros" / "landing_ddl.sql").read_text()).module
+        macro: Any = jinja2.Template((ROOT / "macros" / "landing" / "landing_ddl.sql").read_text()).module
         schema = self.warehouse.schema(self.schema)
         ddl = macro.landing_ddl(schema, self.warehouse.name, secrets.token_hex(16))
         try:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..errors import BrinkError, ConnectionFault
-from ..land import accounting
+from ..land import receipts as accounting
 from ..ledger import inventory as metadata
 from ..ledger.records import EXTRACT_RAW, Batch, Day, File, now
 from ..parallel import groups, in_threads, threads_for
