@@ -15,7 +15,7 @@ sources:
       - name: brink_days
         description: One row for each tenant-day, with its state and its current batch.
       - name: brink_problems
-        description: Files that the last listing refused before they reached a snapshot.
+        description: Errors that the last listing or copy met.
       - name: brink_tenants
         description: One row for each store, with its time zone and opening dates from the settings.
       - name: brink_unknown_members

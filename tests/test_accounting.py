@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from brink_elt.land import pieces as land
+from brink_elt.land import jobs
 from brink_elt.samples import to_json, to_xml
 from support import spellings
 from support.project import D1, D2, figures, fleet_key, orders
@@ -132,7 +132,7 @@ def test_a_refused_order_holds_back_its_day_and_is_set_aside(project, monkeypatc
 
     project.configure({"allow_other_business_dates": True})
     assert "BusinessDate" not in project.cli("load", status=1).err
-    monkeypatch.setattr(land, "PARSER_VERSION", 2)
+    monkeypatch.setattr(jobs, "PARSER_VERSION", 99)
     assert "FAILED (new)" in project.cli("load", status=1).err
     assert project.objects("raw/") == {k: v for k, v in stored.items() if k.startswith("raw/")}
 

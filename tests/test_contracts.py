@@ -250,7 +250,7 @@ def test_plain_dbt_build_works_before_any_load_and_after(project, built):
         for day in (D1, D2):
             project.put(f"{tenant}.json", orders(tenant, day), day)
     project.cli("load")
-    assert "wait for dbt" in project.cli("export").err
+    assert "wait for dbt" in project.cli("export", status=1).err
     project.dbt("build")
     assert project.staging() == built.staging()
     assert project.cli("export", "--json").json["exported_days"] == 4

@@ -135,24 +135,6 @@ def test_one_source_owns_a_day(project):
     assert project.landed()["s1", D1] == figures(orders(count=13))
 
 
-@pytest.mark.parametrize(
-    "change", [{"company_id": "other"}, {"source": {"tenant_pattern": None, "tenant_id": "s9"}}]
-)
-def test_a_known_file_cannot_move_until_its_day_is_withdrawn(project, change):
-    def remap():
-        project.configure(change.get("source", {}), company_id=change.get("company_id", "acme"))
-
-    project.put("s1.json", orders())
-    project.cli("load")
-    remap()
-    assert "already loaded as company acme, tenant s1" in project.cli("load", status=1).err
-    project.configure()
-    project.cli("withdraw", *DAY, "--reason", "Renamed", "--no-build")
-    remap()
-    project.cli("load")
-    assert list(project.landed().values()) == [figures(orders())]
-
-
 def test_a_source_may_move_to_another_url(project):
     project.put("s1.json", orders())
     project.cli("load")
@@ -192,7 +174,7 @@ def test_status_shows_each_state_and_the_next_command(built):
     days = built.cli("status", "--json").json["days"]
     assert {(day["tenant_id"], day["business_date"]): day["state"] for day in days} == expected
     coverage = built.sql("select tenant_id, business_date::text, status from audit.coverage")
-    assert {row[:2]: row[2] for row in coverage} == expected | {("s4", str(D3)): "loaded"}
+    assert {row[:2]: row[2] for row in coverage} == expected
 
     shown = built.cli("status", "--check", status=1).out
     assert "s1       #  F  ." in shown
@@ -223,5 +205,5 @@ def test_overlapping_runs_take_turns(project):
 def test_a_later_format_is_refused(project):
     project.put("s1.json", orders())
     project.cli("load")
-    project.sql("update landing.brink_state set format_version = 2")
+    project.sql("update landing.brink_state set format_version = 3")
     assert "Upgrade brink-elt" in project.cli("load", status=1).err

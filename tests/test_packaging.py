@@ -133,7 +133,7 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
         "dev_presentation",
         "dev_audit",
     }
-    assert project.cli("export", "--json").json["exported_days"] == 0
+    assert project.cli("export", "--json", status=1).json["exported_days"] == 0
 
     dbt("build", "--exclude-resource-type", "test")
     assert project.sql("from prod.days") == [(0,)]

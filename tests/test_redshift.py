@@ -40,9 +40,9 @@ def test_redshift_builds_what_duckdb_builds(redshift, tmp_path, mode):
 
     scenario.replaced_days_and_an_emptied_table()
     scenario.parquet_equals_staging()
-    for tenant, lines in (("s2", 3), ("nobody", 1)):
+    for selection, lines in ((("--tenant", "s2"), 3), (("--from", D3), 1)):
         target = tmp_path / "sales.csv"
-        redshift.cli("export", "--model", "daily_sales", "--to-url", target, "--tenant", tenant)
+        redshift.cli("export", "--model", "daily_sales", "--to-url", target, *selection)
         assert len(target.read_text().splitlines()) == lines
         assert "net_sales" in target.read_text()
 

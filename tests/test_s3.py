@@ -152,7 +152,7 @@ def test_an_archived_object_fails_only_a_snapshot_that_needs_it(bucket):
     bucket.put("s1.json", orders(day=D2), D2)
     bucket.cli("load")
     assert "is archived (DEEP_ARCHIVE)" in bucket.cli("load", "--full", status=1).err
-    assert len(copies(bucket)) == 2
+    assert [f"dt={D1}" in request.path for request in copies(bucket)] == [True, False, False]
 
 
 def test_a_duplicate_key_fails_its_tenant(bucket):

@@ -71,12 +71,10 @@ def test_an_xml_snapshot_has_no_manifests(project):
         ("fleet/Acme/year=2025/month=11/day=1/bad.json", b"[]", "malformed path"),
         ("fleet/Acme/year=2025/month=02/day=30/bad.json", b"[]", "not a real date"),
         ("fleet/Acme/year=2025/month=11/day=02/old/bad.json", b"[]", "malformed path"),
-        (fleet_key("bad.json", D2), b"", "zero bytes"),
-        (fleet_key("bad.json", D2), b"[]".ljust(4 * 2**20), "under 4 MiB"),
     ],
-    ids=["short day", "unreal date", "deeper", "empty", "large"],
+    ids=["short day", "unreal date", "deeper"],
 )
-def test_an_offender_fails_its_tenant_before_any_copy(anywhere, key, data, cause):
+def test_a_file_with_no_date_fails_its_store_before_any_copy(anywhere, key, data, cause):
     anywhere.put("bad.json", SMALL)
     anywhere.put("good.json", SMALL)
     anywhere.put_key(key, data)
@@ -94,6 +92,27 @@ def test_an_offender_fails_its_tenant_before_any_copy(anywhere, key, data, cause
     anywhere.cli("load")
     assert set(anywhere.landed()) == {("good", D1), ("bad", D1)}
     assert anywhere.one("select count(*) from landing.brink_problems") == 0
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "zero bytes"), (b"[]".ljust(5000), "4,999 bytes")],
+    ids=["empty", "large"],
+)
+def test_a_refused_file_fails_its_own_day_alone_and_before_any_copy(anywhere, data, cause):
+    anywhere.configure({"max_object_bytes": 4999})
+    anywhere.put("s1.json", b"[]")
+    anywhere.put("s1_a.json", b"[]", D2)
+    anywhere.put("s1_b.json", data, D2)
+    failed = anywhere.cli("load", status=1).err
+    assert f"FAILED (new) s1 {D2}" in failed and cause in failed
+    assert set(anywhere.landed()) == {("s1", D1)}
+    assert not [key for key in anywhere.objects("raw/") if f"dt={D2}" in key]
+    assert "FAILED (old)" in anywhere.cli("load", status=1).err
+
+    anywhere.configure({"exclude": ["*_a.json", "*_b.json"]})
+    anywhere.cli("load")
+    anywhere.cli("status", "--json")
 
 
 def test_the_size_limit_is_the_sources_to_set(project):
@@ -174,13 +193,11 @@ def test_vanished_files_are_reported_and_remove_rows_only_when_accepted(anywhere
     anywhere.remove("s1_b.json", D1)
     anywhere.remove("s1.json", D2)
     assert "2 loaded files have vanished" in anywhere.cli("load").err
-    assert "lacks 1 open order" in anywhere.cli("load", "--full", status=1).err
     assert anywhere.landed() == before
 
-    anywhere.cli("load", "--accept-removals")
-    assert anywhere.landed() == before | {("s1", D1): figures(orders()[:8])}
-    anywhere.cli("load", "--accept-removals", "--business-date", D2)
-    assert set(anywhere.landed()) == {("s1", D1)}
+    for dates in ((), ("--business-date", D2)):
+        anywhere.cli("load", "--accept-removals", *dates)
+        assert anywhere.landed() == before | {("s1", D1): figures(orders()[:8])}
 
 
 def test_a_tampered_snapshot_is_an_error(anywhere):

@@ -12,7 +12,7 @@ models:
       - name: business_date
         description: '{{ doc("brink_business_date") }}'
       - name: status
-        description: One of loaded, empty, failed and missing. A held day is failed, and a withdrawn day is missing.
+        description: One of loaded, empty, waiting, failed, held, withdrawn and missing, as in `brink-elt status`.
       - name: order_count
         description: Orders in the current batch. A failed day may still have an earlier batch.
       - name: net_sales
@@ -22,4 +22,4 @@ models:
       - name: checkpoint
         description: How far that batch has come, from landed to exported.
       - name: message
-        description: Why the day failed, or was withdrawn.
+        description: Why the day is failed, held, waiting or withdrawn.

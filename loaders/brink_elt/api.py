@@ -9,23 +9,26 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 
-from . import pipeline as flow
+from . import pipeline
 from .errors import BrinkError, SettingsError
-from .export import parquet as _export
+from .export import parquet
 from .export.views import FileFormat, unload
 from .operations import doctor as _doctor
 from .operations import replay
 from .operations import retain as _retain
 from .operations import status as _status
+from .operations import withdraw as _withdraw
 from .operations.doctor import Check
 from .operations.retain import RetentionPlan
 from .operations.status import Status
+from .pipeline import reporting
 from .result import DayResult, Failure, Result, SnapshotResult
-from .selection import Selection
+from .selection import EVERYTHING, Selection
 from .session import new_session, open_session, open_to_look
 from .settings import Settings, load_settings
-from .snapshot import take as _snapshot
+from .snapshot import take
 from .snapshot.retry import snapshot_as
+from .snapshot.survey import Retake
 
 __all__ = [
     "BrinkError",
@@ -54,8 +57,6 @@ __all__ = [
     "withdraw",
 ]
 
-EVERYTHING = Selection()
-
 
 def run(
     settings: Settings,
@@ -68,8 +69,8 @@ def run(
     requested_by: str | None = None,
 ) -> Result:
     """Load, then `dbt build`, then export."""
-    with open_session(settings, trigger, requested_by) as session:
-        flow.run(session, selection, full, accept_removals, full_refresh)
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        pipeline.run(session, selection, Retake(full, accept_removals), full_refresh)
     return session.result
 
 
@@ -83,8 +84,8 @@ def load(
     requested_by: str | None = None,
 ) -> Result:
     """Snapshot, then land."""
-    with open_session(settings, trigger, requested_by) as session:
-        flow.load(session, selection, full, accept_removals)
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        pipeline.load(session, selection, Retake(full, accept_removals))
     return session.result
 
 
@@ -103,21 +104,21 @@ def snapshot(
     if dry_run and batch_id:
         raise SettingsError("--dry-run and --batch-id do not go together.")
     opened = open_to_look(settings) if dry_run else open_session(settings, trigger, requested_by)
-    with opened as session:
-        flow.require_sources(session)
+    retake = Retake(full, accept_removals)
+    with opened as session, reporting(session, selection):
         if dry_run:
-            _snapshot.dry_run(session, selection, full, accept_removals)
+            take.dry_run(session, selection, retake)
         elif batch_id is not None:
-            snapshot_as(session, batch_id, selection, full)
+            snapshot_as(session, batch_id, selection, retake)
         else:
-            _snapshot.snapshot(session, selection, full, accept_removals)
+            take.snapshot(session, selection, retake)
     return session.result
 
 
 def export(settings: Settings, selection: Selection = EVERYTHING) -> Result:
     """Write Parquet for the tested tenant-days that lack it."""
-    with open_session(settings) as session:
-        _export.export(session, selection)
+    with open_session(settings) as session, reporting(session, selection):
+        parquet.export(session, selection)
     return session.result
 
 
@@ -130,7 +131,7 @@ def export_model(
     format: FileFormat | None = None,
 ) -> Result:
     """Write one presentation view to a file."""
-    with open_to_look(settings) as session:
+    with open_to_look(settings) as session, reporting(session, selection):
         unload(session, selection, model, to_url, format)
     return session.result
 
@@ -147,10 +148,10 @@ def normalize(
     requested_by: str | None = None,
 ) -> Result:
     """Rebuild tenant-days from their snapshots, without the source."""
-    with open_session(settings, trigger, requested_by) as session:
-        replay.normalize(session, selection, extract_batch_id, force_reset, accept_removals)
-        if build:
-            flow.finish(session, selection)
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        waived = Retake(with_removals=accept_removals).waived
+        replay.normalize(session, selection, extract_batch_id, force_reset, waived)
+        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -166,10 +167,9 @@ def restore(
 ) -> Result:
     """Land an earlier snapshot as the tenant-day's current batch."""
     selection = Selection((tenant_id,), business_date, business_date)
-    with open_session(settings, trigger, requested_by) as session:
-        replay.restore(session, tenant_id, business_date, extract_batch_id)
-        if build:
-            flow.finish(session, selection)
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        replay.restore(session, selection, extract_batch_id)
+        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -183,13 +183,9 @@ def withdraw(
     requested_by: str | None = None,
 ) -> Result:
     """Take tenant-days out of staging and exports, and dismiss their failures."""
-    if not (selection.tenants or selection.is_dated):
-        raise SettingsError("Say what to withdraw, with --tenant or a date.")
-    with open_session(settings, trigger, requested_by) as session:
-        replay.withdraw(session, selection, reason)
-        _export.remove_superseded(session)
-        if build:
-            flow.finish(session, selection)
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        _withdraw.withdraw(session, selection, reason)
+        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -206,9 +202,7 @@ def retain(
     with opened as session:
         plan = _retain.retain(session, older_than_days, apply)
         if apply:
-            _export.remove_superseded(session)
-            if build:
-                flow.finish(session, EVERYTHING)
+            pipeline.finish(session, EVERYTHING, build)
     return plan, session.result
 
 

@@ -1,5 +1,7 @@
 """Expected failures. Each carries one message that is safe to show."""
 
+from collections.abc import Sequence
+
 
 class BrinkError(Exception):
     """The work could not be done. The command exits with status 1."""
@@ -18,3 +20,8 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def some(causes: Sequence[str], most: int = 5) -> str:
+    rest = f"; and {len(causes) - most:,} more" if len(causes) > most else ""
+    return "; ".join(causes[:most]) + rest

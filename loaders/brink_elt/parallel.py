@@ -1,6 +1,7 @@
 """Run calls side by side with a bounded number in flight, and yield their results in order."""
 
 import gc
+import math
 import multiprocessing
 import os
 import threading
@@ -12,7 +13,6 @@ from functools import partial
 from typing import TypeVar
 
 from .errors import BrinkError
-from .storage import Listed, Store
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,13 +22,6 @@ _WORTH_PROCESSES = 6 * 2**20
 _TASK_BYTES = 2 * 2**20
 _TASK_ITEMS = 100
 _BYTES_IN_FLIGHT_FOR_EACH_WORKER = 24 * 2**20
-
-
-def threads_for(files: Sequence[Listed], stores: Iterable[Store]) -> int:
-    """A folder gains from threads only on files large enough to hash with the GIL released."""
-    is_heavy = sum(listed.size for listed in files) > len(files) * 2**18
-    remote = [store.threads for store in stores if store.url.startswith("s3://")]
-    return max(remote, default=4 if is_heavy else 1)
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
@@ -85,7 +78,7 @@ def in_processes(
 
 
 def groups(
-    items: Iterable[T], size: Callable[[T], int], limit: int, most: int
+    items: Iterable[T], size: Callable[[T], int], limit: int, most: float = math.inf
 ) -> Iterator[list[T]]:
     """Consecutive items, each group ending once it reaches `limit` in size or `most` in number."""
     group: list[T] = []

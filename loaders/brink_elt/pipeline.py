@@ -1,53 +1,63 @@
-"""The stages in order: snapshot, land, build, export."""
+"""The steps in order: snapshot, land, build, export. Then the report of what is still wrong."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from .build.dbt import Dbt
 from .build.waiting import build
-from .errors import SettingsError
 from .export.parquet import export, remove_superseded
 from .land.pieces import land_waiting
-from .operations import replay
+from .ledger import life, queries
+from .ledger.records import Day
+from .result import Failure
 from .selection import Selection
 from .session import Session
+from .snapshot.survey import Retake
 from .snapshot.take import snapshot
 
 
-def require_sources(session: Session) -> None:
-    if not session.settings.sources:
-        raise SettingsError("The settings have no source. Add a [[sources]] section.")
-
-
-def run(
-    session: Session, selection: Selection, full: bool, accept_removals: bool, full_refresh: bool
-) -> None:
+def run(session: Session, selection: Selection, retake: Retake, full_refresh: bool) -> None:
     with Dbt(session) as dbt:
-        load(session, selection, full, accept_removals, on_work=dbt.start)
+        load(session, selection, retake, on_work=dbt.start)
         build(session, dbt, full_refresh)
     _after_build(session, selection)
 
 
 def load(
-    session: Session,
-    selection: Selection,
-    full: bool,
-    accept_removals: bool,
-    on_work: Callable[[], object] = lambda: None,
+    session: Session, selection: Selection, retake: Retake, on_work: Callable[[], object] = str
 ) -> None:
-    require_sources(session)
     session.treatment()
-    found = snapshot(session, selection, full, accept_removals, on_work)
-    # A source whose files expire would lose its history, so whole days go only when they are named.
-    if accept_removals and found.gone and selection.start and selection.end:
-        replay.withdraw(session, Selection.of(found.gone), "Its files vanished from the source")
-    land_waiting(session, selection, accept_removals)
+    snapshot(session, selection, retake, on_work)
+    land_waiting(session, selection, retake.waived)
 
 
-def finish(session: Session, selection: Selection) -> None:
+def finish(session: Session, selection: Selection, with_build: bool) -> None:
     """Take whatever has landed, in this run or an earlier one, through its remaining steps."""
-    with Dbt(session) as dbt:
-        build(session, dbt, full_refresh=False)
-    _after_build(session, selection)
+    session.publish_tenants()
+    remove_superseded(session)
+    if with_build:
+        with Dbt(session) as dbt:
+            build(session, dbt, full_refresh=False)
+        _after_build(session, selection)
+
+
+@contextmanager
+def reporting(session: Session, selection: Selection) -> Iterator[None]:
+    """Every command ends here, so none succeeds while a day that it selected is failed or held."""
+
+    def trouble(day: Day) -> object:
+        return day.key, day.refusal or (day.snapshot_batch_id, day.reader_signature, day.cause)
+
+    before = set(map(trouble, queries.unsettled(session.ledger, selection)))
+    yield
+    result = session.result
+    for day in queries.unsettled(session.ledger, selection):
+        status: Any = life.FAILED if day.refusal else day.state
+        message = day.refusal or day.message or ""
+        result.failures.append(Failure(*day.key, status, message, trouble(day) not in before))
+    if message := session.unknown_tenants(selection):
+        result.error(message)
 
 
 def _after_build(session: Session, selection: Selection) -> None:

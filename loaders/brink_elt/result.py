@@ -37,11 +37,11 @@ class DayResult:
 
 @dataclass(frozen=True)
 class Failure:
-    """`is_new` is False for a failure that an earlier run had already reported."""
+    """A day is failed or held; anything else is an error. `is_new` is False for one that stood."""
 
     tenant_id: str | None
     business_date: date | None
-    status: Literal["failed", "held"]
+    status: Literal["failed", "held", "error"]
     message: str
     is_new: bool = True
 
@@ -56,6 +56,10 @@ class Result:
     vanished_files: int = 0
     dbt: Literal["not run", "passed", "failed"] = "not run"
     exported_days: int = 0
+
+    def error(self, message: str, day: tuple[str, date] | None = None) -> None:
+        tenant_id, when = day or (None, None)
+        self.failures.append(Failure(tenant_id, when, "error", message))
 
     @property
     def ok(self) -> bool:

@@ -1,7 +1,7 @@
 """Which tenant-days a command works on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from .errors import SettingsError
@@ -29,12 +29,24 @@ class Selection:
     @classmethod
     def of(cls, days: Iterable[DayKey]) -> "Selection":
         chosen = frozenset(days)
-        dates = [day for _, day in chosen]
-        return cls(start=min(dates, default=None), end=max(dates, default=None), days=chosen)
+        return replace(cls.spanning(day for _, day in chosen), days=chosen)
+
+    @classmethod
+    def spanning(cls, dates: Iterable[date]) -> "Selection":
+        chosen = set(dates)
+        return cls(start=min(chosen, default=None), end=max(chosen, default=None))
 
     @property
     def is_dated(self) -> bool:
         return self.start is not None or self.end is not None or self.days is not None
+
+    @property
+    def is_one_day(self) -> bool:
+        return len(self.tenants) == 1 and self.start is not None and self.start == self.end
+
+    def touches(self, tenant: str | None, day: date | None) -> bool:
+        """For a file whose store or date may be unknown."""
+        return self.has(tenant, day) if day else self.has_tenant(tenant)
 
     def has_tenant(self, tenant: str | None) -> bool:
         if self.days is not None:
@@ -45,3 +57,6 @@ class Selection:
         if self.days is not None:
             return (tenant, day) in self.days
         return self.has_tenant(tenant) and (self.start or day) <= day <= (self.end or day)
+
+
+EVERYTHING = Selection()

@@ -1,4 +1,4 @@
-"""What every stage works with: the settings, the workspace, the ledger and who is asking."""
+"""What every step works with: the settings, the workspace, the ledger and who is asking."""
 
 import getpass
 import os
@@ -10,14 +10,17 @@ from datetime import date
 from pathlib import Path
 
 from .errors import BrinkError, SettingsError, printable
-from .ledger import Ledger
-from .ledger.records import Batch, Day, Problem, State, new_batch_id, now
+from .ledger import Ledger, queries, schema
+from .ledger.inventory import document
+from .ledger.records import FORMAT_VERSION, Batch, Day, State, Tenant, new_batch_id, now
+from .parallel import for_each
 from .progress import log
 from .reader import PARSER_VERSION, Treatment
 from .result import Result
+from .selection import DayKey, Selection
 from .settings import HASH_KEY_VARIABLE, Settings, Source
 from .storage import Store, keys, open_store
-from .warehouse import DuckDBTarget, Target, connect, target_from_environment
+from .warehouse import DuckDBTarget, Scratch, Target, connect, target_from_environment
 
 
 @dataclass
@@ -33,21 +36,14 @@ class Session:
     def store(self, source: Source) -> Store:
         return open_store(source.url, self.settings.copy_concurrency)
 
-    def source_of(self, day: Day | Problem) -> Source:
+    def source_of(self, day: Day) -> Source:
         """A snapshot can outlive its source's settings; it is then read with the defaults."""
+        name = (day.source_id, day.source_format)
         named = [
-            source
-            for source in self.settings.sources
-            if (source.folder, source.format) == (day.source_id, day.source_format)
+            source for source in self.settings.sources if (source.folder, source.format) == name
         ]
-        named.sort(key=lambda source: source.url != day.source_url)
-        is_xml = day.source_format == "xml"
-        return (
-            named[0]
-            if named
-            else Source(
-                url=day.source_url, folder=day.source_id, format="xml" if is_xml else "json"
-            )
+        return min(named, key=lambda source: source.url != day.source_url, default=None) or Source(
+            day.source_url, day.source_id, "xml" if day.source_format == "xml" else "json"
         )
 
     def treatment(self) -> Treatment:
@@ -68,16 +64,60 @@ class Session:
             source_id=source.folder,
             source_type=keys.ENTITIES[source.format],
             status="running",
-            checkpoint="started",
+            checkpoint="read" if day else "listed",
             started_at=now(),
             trigger_type=self.trigger,
             requested_by=self.requested_by,
             parser_version=PARSER_VERSION,
         )
 
+    def tenants(self, *others: str) -> list[Tenant]:
+        """The stores that the settings name or that have days, each with its settings."""
+        ids = {*self.settings.tenant_ids, *queries.live_tenant_ids(self.ledger), *others}
+        return [
+            Tenant(self.settings.company_id, name, own.time_zone, own.opened, own.closed)
+            for name, own in ((name, self.settings.tenant(name)) for name in sorted(ids))
+        ]
+
+    def unknown_tenants(self, selection: Selection) -> str:
+        """A message, if the selection names a store that nothing here has heard of."""
+        unknown = {*selection.tenants} - self.settings.tenant_ids
+        unknown -= {snapshot.tenant_id for snapshot in self.result.snapshots}
+        names = ", ".join(sorted(unknown and unknown - queries.tenant_ids(self.ledger)))
+        return names and f"The tenant {names} has no file and no day in the ledger. Check --tenant."
+
+    def publish_tenants(self) -> None:
+        """dbt never reads the settings, so the stores go into landing."""
+
+        def replace() -> None:
+            self.ledger.delete(Tenant)
+            self.ledger.insert(self.tenants())
+
+        if set(self.tenants()) != set(self.ledger.select(Tenant)):
+            self.ledger.commit(replace)
+
+    def mark_for_retry(self, days: Iterable[DayKey], cause: str) -> None:
+        """The ledger has these days waiting. The marker is for people, and may not be writable."""
+        company_id, at = self.settings.company_id, now()
+
+        def mark(day: DayKey) -> None:
+            self.workspace.write(
+                keys.record("reprocessed", company_id, *day, at, "day", "json"),
+                document(
+                    company_id=company_id,
+                    tenant_id=day[0],
+                    business_date=day[1],
+                    failed_at=at,
+                    reason=cause,
+                ),
+            )
+
+        with suppress(BrinkError):
+            for_each(mark, days, self.workspace.threads)
+
     @contextmanager
-    def scratch(self) -> Iterator["_Scratch"]:
-        scratch = _Scratch(self.workspace, f"{keys.TMP}{secrets.token_hex(16)}/")
+    def scratch(self) -> Iterator[Scratch]:
+        scratch = Scratch(self.workspace, f"{keys.TMP}{secrets.token_hex(16)}/")
         try:
             yield scratch
         finally:
@@ -87,65 +127,24 @@ class Session:
                     self.workspace.delete_under(scratch.prefix)
 
     def lock(self, path: Path) -> ExitStack:
-        return _lock(path, self.settings.lock_wait_seconds)
+        """The operating system holds the lock, so a run that dies leaves nothing to clear."""
+        from filelock import FileLock, Timeout
 
-
-@dataclass
-class _Scratch:
-    store: Store
-    prefix: str
-    is_used: bool = False
-
-    def uri(self, name: str) -> str:
-        self.is_used = True
-        return self.store.uri(self.prefix + name)
-
-    def write(self, name: str, data: bytes) -> None:
-        self.is_used = True
-        self.store.write(self.prefix + name, data)
-
-    def read_all(self, folder: str) -> Iterable[bytes]:
-        return (self.store.read(found.key) for found in self.store.list(self.prefix + folder))
-
-
-@contextmanager
-def open_session(
-    settings: Settings, trigger: str = "manual", requested_by: str | None = None
-) -> Iterator[Session]:
-    session = new_session(settings, trigger, requested_by)
-    ledger = session.ledger
-    with _connected(session):
-        if not ledger.exists():
-            ledger.create()
-        if ledger.state().staging_schema != settings.schemas.staging:
-            moved = {"staging_schema": settings.schemas.staging, "built_seq": -1, "tested_seq": -1}
-            ledger.commit(lambda: ledger.update(State, "true", **moved))
-        yield session
-
-
-@contextmanager
-def open_to_look(settings: Settings) -> Iterator[Session]:
-    """For commands that change nothing. An empty ledger in memory stands for one not yet created."""
-    session = new_session(settings)
-    target = session.target
-    if not isinstance(target, DuckDBTarget) or target.path.exists():
-        with _connected(session):
-            if session.ledger.exists():
-                yield session
-                return
-    memory = connect(DuckDBTarget(Path(":memory:")))
-    session.ledger = Ledger(memory, settings.schemas.landing, settings.company_id)
-    with closing(memory):
-        session.ledger.create()
-        yield session
-
-
-def _connected(session: Session) -> ExitStack:
-    stack = ExitStack()
-    if isinstance(session.target, DuckDBTarget):
-        stack = session.lock(Path(f"{session.target.path}.lock"))
-    stack.callback(session.ledger.warehouse.close)
-    return stack
+        lock, held, seconds = FileLock(path), ExitStack(), self.settings.lock_wait_seconds
+        try:
+            try:
+                held.enter_context(lock.acquire(timeout=0))
+            except Timeout:
+                log.info("Another brink-elt is at work here; waiting up to %s seconds.", seconds)
+                held.enter_context(lock.acquire(timeout=seconds))
+        except Timeout:
+            raise BrinkError(
+                f"Another brink-elt still holds {path}. Try again when it ends, "
+                "or raise lock_wait_seconds."
+            ) from None
+        except OSError as error:
+            raise BrinkError(printable(f"{path}: {error.strerror}")) from None
+        return held
 
 
 def new_session(
@@ -166,22 +165,49 @@ def new_session(
     return Session(settings, target, ledger, workspace, trigger, requested_by)
 
 
-def _lock(path: Path, seconds: int) -> ExitStack:
-    """The operating system holds the lock, so a run that dies leaves nothing to clear."""
-    from filelock import FileLock, Timeout
+@contextmanager
+def open_session(
+    settings: Settings, trigger: str = "manual", requested_by: str | None = None
+) -> Iterator[Session]:
+    session = new_session(settings, trigger, requested_by)
+    ledger = session.ledger
+    with _connected(session):
+        if not _has_ledger(session):
+            schema.create(ledger)
+        if ledger.state().staging_schema != settings.schemas.staging:
+            moved = {"staging_schema": settings.schemas.staging, "built_seq": -1, "tested_seq": -1}
+            ledger.commit(lambda: ledger.update(State, moved))
+        yield session
 
-    lock, held = FileLock(path), ExitStack()
-    try:
-        try:
-            held.enter_context(lock.acquire(timeout=0))
-        except Timeout:
-            log.info("Another brink-elt is at work here; waiting up to %s seconds for it.", seconds)
-            held.enter_context(lock.acquire(timeout=seconds))
-    except Timeout:
-        raise BrinkError(
-            f"Another brink-elt still holds {path}. Try again when it ends, "
-            "or raise lock_wait_seconds."
-        ) from None
-    except OSError as error:
-        raise BrinkError(printable(f"{path}: {error.strerror}")) from None
-    return held
+
+@contextmanager
+def open_to_look(settings: Settings) -> Iterator[Session]:
+    """For commands that change nothing. An empty ledger in memory stands for one not yet created."""
+    session = new_session(settings)
+    target = session.target
+    if not isinstance(target, DuckDBTarget) or target.path.exists():
+        with _connected(session):
+            if _has_ledger(session):
+                yield session
+                return
+    memory = connect(DuckDBTarget(Path(":memory:")))
+    session.ledger = Ledger(memory, settings.schemas.landing, settings.company_id)
+    with closing(memory):
+        schema.create(session.ledger)
+        yield session
+
+
+def _has_ledger(session: Session) -> bool:
+    """A ledger of an earlier format is upgraded by the first command that opens it."""
+    version = schema.version(session.ledger)
+    if 0 < version < FORMAT_VERSION:
+        schema.upgrade(session.ledger)
+    return version > 0
+
+
+def _connected(session: Session) -> ExitStack:
+    stack = ExitStack()
+    if isinstance(session.target, DuckDBTarget):
+        stack = session.lock(Path(f"{session.target.path}.lock"))
+    stack.callback(session.ledger.warehouse.close)
+    return stack

@@ -94,6 +94,15 @@ class Settings(_Section, frozen=True):
     schemas: Schemas = Schemas()
     retention: Retention = Retention()
 
+    @property
+    def tenant_ids(self) -> set[str]:
+        return {*self.tenants, *(source.tenant_id for source in self.sources if source.tenant_id)}
+
+    def tenant(self, tenant_id: str) -> Tenant:
+        """A store's own settings, filled in from the top level."""
+        own = self.tenants.get(tenant_id, Tenant())
+        return replace(own, time_zone=own.time_zone or self.time_zone)
+
 
 def load_settings(path: str | os.PathLike[str] = "brink-elt.toml") -> Settings:
     """Read and check a settings file. Its relative paths start at the file."""

@@ -1,6 +1,6 @@
 {#
-    The one definition of the landing schema. dbt and the loader both render it, so it uses plain
-    Jinja and nothing from dbt's context. docs/ledger.md describes the tables.
+    The one definition of the landing schema. dbt and the loader both render the macros of this
+    folder, so they use plain Jinja and nothing from dbt's context. docs/ledger.md describes the tables.
 
     brink_state comes last: once it has its row, everything else exists.
 #}
@@ -62,7 +62,9 @@ create table if not exists {{ schema }}.brink_batches (
     summary varchar(1024),
     message varchar(16384),
     is_accounted boolean not null,
-    export_status varchar(16)
+    export_status varchar(16),
+    reader_signature varchar(64),
+    landing_mode varchar(16)
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_days (
@@ -77,7 +79,12 @@ create table if not exists {{ schema }}.brink_days (
     current_batch_id varchar(64),
     last_batch_id varchar(64),
     reader_signature varchar(64),
-    revision integer not null
+    revision integer not null,
+    cause varchar(32),
+    rival_batch_id varchar(64),
+    decision varchar(16),
+    refusal varchar(16384),
+    refused_files varchar(64)
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_files (
@@ -135,11 +142,7 @@ create table if not exists {{ schema }}.brink_problems (
 );
 
 create table if not exists {{ schema }}.brink_tenants (
-    company_id varchar(128) not null,
-    tenant_id varchar(128) not null,
-    time_zone varchar(64),
-    opened date,
-    closed date
+    {{ brink.tenant_columns() }}
 ) {{ 'diststyle all' if redshift }};
 
 create table if not exists {{ schema }}.brink_retention (
@@ -159,6 +162,14 @@ create table if not exists {{ schema }}.brink_state (
 ) {{ 'diststyle all' if redshift }};
 
 insert into {{ schema }}.brink_state
-select 1, '{{ landing_id }}', 'staging', 0, -1, -1
+select 2, '{{ landing_id }}', 'staging', 0, -1, -1
 where not exists (select 1 from {{ schema }}.brink_state);
 {% endmacro %}
+
+{% macro tenant_columns() -%}
+    company_id varchar(128) not null,
+    tenant_id varchar(128) not null,
+    time_zone varchar(64),
+    opened date,
+    closed date
+{%- endmacro %}

@@ -10,10 +10,8 @@
             begin;
             {{ brink.landing_ddl(adapter.quote(landing.schema), target.type, invocation_id) }}
             commit;
-        {% elif run_query('select format_version from ' ~ state)[0][0] != 1 %}
-            {% do exceptions.raise_compiler_error(
-                state ~ ' was written by a later brink-elt. Upgrade the brink package.'
-            ) %}
+        {% else %}
+            {{ brink.require_landing_format(adapter.quote(landing.schema)) }}
         {% endif %}
 
         begin;
@@ -44,6 +42,24 @@
             delete from {{ brink.progress_table(name) }}
             where landing_id not in (select landing_id from {{ state }});
         {% endfor %}
+        commit;
+    {% endif %}
+{% endmacro %}
+
+{# Statements that upgrade an older landing schema. A developer's target must leave production's alone. #}
+{% macro require_landing_format(schema) %}
+    {% set state = brink.landing_table('brink_state') %}
+    {% set version = run_query('select format_version from ' ~ state)[0][0] %}
+    {% if version > 2 %}
+        {% do exceptions.raise_compiler_error(state ~ ' was written by a later brink-elt. Upgrade the brink package.') %}
+    {% elif version < 2 and not brink.builds_the_loaders_tables() %}
+        {% do exceptions.raise_compiler_error(
+            state ~ ' was written by an earlier brink-elt. Upgrade the loader, and run `brink-elt status`.'
+        ) %}
+    {% elif version < 2 %}
+        begin;
+        {{ brink.lock(state) }}
+        {{ brink.upgrade_landing(schema, target.type) }}
         commit;
     {% endif %}
 {% endmacro %}

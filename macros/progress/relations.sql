@@ -9,6 +9,10 @@
     {%- endif -%}
 {%- endmacro %}
 
+{% macro landing_schema() -%}
+    {{ brink.landing_table(none) }}
+{%- endmacro %}
+
 {# Each dbt target keeps its progress beside its own base models, so a developer's stays apart. #}
 {% macro progress_table(name='brink_progress') -%}
     {%- if execute -%}

@@ -83,6 +83,7 @@ CONSTRUCTS = [
     "Coalesce",
     "ConvertTimezone",
     "Count",
+    "CurrentDate",
     "CurrentTimestamp",
     "Extract",
     "Greatest",

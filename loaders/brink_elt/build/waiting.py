@@ -1,9 +1,8 @@
 """Run `dbt build` when the ledger says that something waits for it."""
 
 from ..errors import printable
-from ..ledger.records import Contract
+from ..ledger import queries
 from ..project import tables
-from ..result import Failure
 from ..session import Session
 from .dbt import Dbt
 
@@ -25,15 +24,10 @@ def build(session: Session, dbt: Dbt, full_refresh: bool) -> None:
             f"dbt failed, so presentation and export stay as they were. Its log is {dbt.log}. "
             "If a table was damaged, rebuild from landing with `brink-elt run --full-refresh`."
         ]
-        result.failures += [Failure(None, None, "failed", printable(error)) for error in errors]
+        for error in errors:
+            result.error(printable(error))
     elif result.days:
-        # Batch ids sort by time, so this run's come last.
-        first = ledger.warehouse.literal(min(day.batch_id for day in result.days))
-        rows = ledger.warehouse.query(
-            f"select batch_id, sum(row_count) from {ledger.table(Contract)} "
-            f"where batch_id >= {first} group by batch_id"
-        )
-        counts: dict[str, int] = dict(rows)
+        counts = queries.row_counts(ledger, (day.batch_id for day in result.days))
         for day in result.days:
             day.rows = counts.get(day.batch_id)
 

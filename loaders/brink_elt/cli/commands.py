@@ -8,7 +8,7 @@ import click
 
 from ..errors import SettingsError
 from . import options, show
-from .options import configured, flag, reported, requester, selected
+from .options import Command, configured, flag, reported, requester, selected
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -21,6 +21,11 @@ def main(config: str | None, as_json: bool) -> None:
     Exit status: 0 done, or nothing new; 1 a test failed, or a selected tenant-day is failed or
     held; 2 wrong usage or settings.
     """
+
+
+def command(function: Command) -> click.Command:
+    """A command that reads the settings."""
+    return main.command()(reported(configured(function)))
 
 
 @main.command()
@@ -45,9 +50,7 @@ def init(config: str | None, as_json: bool) -> bool:
     return write_settings(options.config_path(config), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @options.full
 @options.accept_removals
@@ -63,9 +66,7 @@ def run(as_json: bool, dry_run: bool, full_refresh: bool, **arguments: Any) -> b
     return show.result(api.run(full_refresh=full_refresh, **arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @options.full
 @options.accept_removals
@@ -79,9 +80,7 @@ def snapshot(as_json: bool, **arguments: Any) -> bool:
     return show.result(api.snapshot(**arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @options.full
 @options.accept_removals
@@ -95,9 +94,7 @@ def load(as_json: bool, dry_run: bool, **arguments: Any) -> bool:
     return show.result(result, as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @click.option("--model", metavar="NAME", help="Write this presentation view instead.")
 @click.option("--to-url", metavar="URL", help="Its folder or file, local or in S3.")
@@ -117,9 +114,7 @@ def export(
     return show.result(result, as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @click.option("--extract-batch-id", metavar="HEX", help="Refuse unless this snapshot is current.")
 @flag("--force-reset", "Redo tenant-days that already succeeded.")
@@ -135,9 +130,7 @@ def normalize(as_json: bool, **arguments: Any) -> bool:
     return show.result(api.normalize(**arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @click.option("--tenant", "tenant_id", required=True, metavar="ID", help="The store.")
 @click.option("--business-date", required=True, type=options.Day(), help="The date.")
 @click.option(
@@ -152,9 +145,7 @@ def restore(as_json: bool, **arguments: Any) -> bool:
     return show.result(api.restore(**arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @click.option("--reason", required=True, help="Why. It is kept in the ledger.")
 @options.build
@@ -166,9 +157,7 @@ def withdraw(as_json: bool, **arguments: Any) -> bool:
     return show.result(api.withdraw(**arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @selected
 @flag("--check", "Exit 1 when an open store's selected day is not loaded.")
 def status(as_json: bool, check: bool, **arguments: Any) -> bool:
@@ -178,9 +167,7 @@ def status(as_json: bool, check: bool, **arguments: Any) -> bool:
     return show.status(api.status(**arguments), as_json) or not check
 
 
-@main.command()
-@reported
-@configured
+@command
 def doctor(as_json: bool, **arguments: Any) -> bool:
     """Check the settings, the stores and the warehouse."""
     from .. import api
@@ -188,9 +175,7 @@ def doctor(as_json: bool, **arguments: Any) -> bool:
     return show.checks(api.doctor(**arguments), as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @click.option(
     "--older-than-days",
     type=click.IntRange(0, 36_500),
@@ -206,9 +191,7 @@ def retain(as_json: bool, **arguments: Any) -> bool:
     return show.retention(*api.retain(**arguments), arguments["apply"], as_json)
 
 
-@main.command()
-@reported
-@configured
+@command
 @click.option("--queue-url", metavar="URL", help="Default: the queue_url setting.")
 @click.option(
     "--window",

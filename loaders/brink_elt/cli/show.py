@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import astuple
 from decimal import Decimal
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -61,20 +62,7 @@ def result(found: "Result", as_json: bool, err: bool = False) -> bool:
         _days(found.days, err)
     elif found.snapshots:
         header = ("tenant", "source", "files", "bytes", "dates", "first", "last", "batch")
-        rows = [
-            (
-                s.tenant_id,
-                s.source_id,
-                s.files,
-                s.bytes,
-                s.dates,
-                s.first_date,
-                s.last_date,
-                s.batch_id,
-            )
-            for s in found.snapshots
-        ]
-        table(header, [(*row[:-1], row[-1] or "(dry run)") for row in rows], err)
+        table(header, [(*astuple(s)[:7], s.batch_id or "(dry run)") for s in found.snapshots], err)
     new = sum(failure.is_new for failure in found.failures)
     repeats = sum(day.superseded_orders for day in found.days)
     closing = [
@@ -102,17 +90,9 @@ def status(found: "Status", as_json: bool) -> bool:
         _grid(found)
     if found.batches:
         click.echo()
+        header = "batch,stage,status,checkpoint,started (UTC),orders,net sales,note"
         table(
-            (
-                "batch",
-                "stage",
-                "status",
-                "checkpoint",
-                "started (UTC)",
-                "orders",
-                "net sales",
-                "note",
-            ),
+            header.split(","),
             [
                 (
                     b.batch_id,

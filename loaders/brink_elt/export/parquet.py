@@ -3,17 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import BrinkError, ConnectionFault
-from ..land import receipts as accounting
-from ..ledger.inventory import FORMAT_VERSION, as_json
-from ..ledger.records import Batch, Contract, Day, now
+from ..ledger.inventory import document
+from ..ledger.records import Batch, Contract, now
 from ..parallel import for_each, groups
 from ..progress import progress
 from ..project import MODELS, tables
-from ..result import Failure
 from ..selection import Selection
 from ..session import Session
 from ..storage import keys
@@ -23,14 +22,22 @@ if TYPE_CHECKING:
 
 _ORDERS_AT_ONCE = 40_000
 _DAYS_AT_ONCE = 1000
+_NOT_EXPORTED = ["read", "landed", "built", "tested"]
+_EXPORTED = {
+    "status": "succeeded",
+    "checkpoint": "exported",
+    "export_status": "exported",
+    "message": None,
+}
 
 
 def export(session: Session, selection: Selection) -> None:
     ledger = session.ledger
-    lacking = f"{ledger.within(selection)} and is_current and checkpoint <> 'exported'"
     tested_seq = ledger.state().tested_seq
-    batches = sorted(ledger.select(Batch, lacking), key=lambda batch: batch.batch_id)
-    ready = [b for b in batches if b.checkpoint == "tested" and (b.load_seq or 0) <= tested_seq]
+    batches = ledger.select(Batch, selection, is_current=True, checkpoint=_NOT_EXPORTED)
+    ready = sorted(
+        b for b in batches if b.checkpoint == "tested" and (b.load_seq or 0) <= tested_seq
+    )
     if ready:
         with progress("Exporting tenant-days", len(ready)) as advance:
             for group in groups(
@@ -39,49 +46,38 @@ def export(session: Session, selection: Selection) -> None:
                 _export(session, group)
                 advance(len(group))
     remove_superseded(session)
-
-    untested = sum(batch.checkpoint != "landed" for batch in batches) - len(ready)
-    if untested:
-        message = f"{untested:,} tenant-days are built but have not passed their dbt tests."
-        session.result.failures.append(Failure(None, None, "failed", f"{message} Run `dbt build`."))
-    if unbuilt := len(batches) - len(ready) - untested:
-        session.result.notes.append(
-            f"{unbuilt:,} tenant-days wait for dbt to build them in the schema "
-            f"{session.settings.schemas.staging} (the setting schemas.staging)."
+    if untested := len(batches) - len(ready):
+        session.result.error(
+            f"{untested:,} tenant-days wait for dbt to build and test them in the schema "
+            f"{session.settings.schemas.staging}. Run `dbt build`, or correct schemas.staging."
         )
 
 
 def remove_superseded(session: Session) -> None:
     """Old files go once their successor is exported; at once if the day is withdrawn or treated."""
     ledger, workspace = session.ledger, session.workspace
-    stale = (
-        f"{ledger.ours} and not is_current and export_status in ('started', 'failed', 'exported')"
-    )
+
+    def stale() -> list[Batch]:
+        return ledger.select(
+            Batch, is_current=False, export_status=["started", "failed", "exported"]
+        )
 
     def remove() -> None:
-        old = ledger.select(Batch, stale)
-        days = ledger.days(Selection.of(batch.key for batch in old))
-        current = ledger.batches(day.current_batch_id for day in days.values())
-        cutoff = ledger.cutoff()
-
-        def is_exported(day: Day) -> bool:
-            return day.current_batch_id in current and (
-                current[day.current_batch_id].checkpoint == "exported"
-            )
-
-        emptied = {
-            key
-            for key, day in days.items()
-            if not is_exported(day) and (not day.current_batch_id or (cutoff and key[1] < cutoff))
-        }
-        old = [batch for batch in old if batch.key in emptied or is_exported(days[batch.key])]
-        workspace.delete(keys.pointer(ledger.company_id, *key) for key in emptied)
+        old, cutoff = stale(), ledger.cutoff() or date.min
+        keys_at_stake = {batch.key for batch in old}
+        current = ledger.select(Batch, Selection.of(keys_at_stake), is_current=True)
+        exported = {batch.key for batch in current if batch.checkpoint == "exported"}
+        waiting = {batch.key for batch in current if batch.key[1] >= cutoff} - exported
+        old = [batch for batch in old if batch.key not in waiting]
+        workspace.delete(
+            keys.pointer(ledger.company_id, *k) for k in keys_at_stake - exported - waiting
+        )
         workspace.delete(_key(batch, table) for batch in old for table in tables("staging"))
-        removed = ledger.among(batch.batch_id for batch in old)
-        ledger.update(Batch, removed, export_status="removed")
-        ledger.update(Contract, removed, uri=None)
+        removed = [batch.batch_id for batch in old]
+        ledger.update(Batch, {"export_status": "removed"}, batch_id=removed)
+        ledger.update(Contract, {"uri": None}, batch_id=removed)
 
-    if ledger.select(Batch, f"{stale} limit 1"):
+    if stale():
         ledger.commit(remove)
 
 
@@ -115,15 +111,18 @@ def contract_schema(table: str) -> "pyarrow.Schema":
 
 def _export(session: Session, batches: Sequence[Batch]) -> None:
     ledger, workspace = session.ledger, session.workspace
-    these = ledger.among(batch.batch_id for batch in batches)
+    these = [batch.batch_id for batch in batches]
     # Recorded first, so that files which a dying run leaves behind are removed in their turn.
-    ledger.commit(lambda: ledger.update(Batch, these, export_status="started"))
-    contracts = {(row.batch_id, row.contract_name): row for row in ledger.select(Contract, these)}
+    ledger.commit(lambda: ledger.update(Batch, {"export_status": "started"}, batch_id=these))
+    contracts = {
+        (row.batch_id, row.contract_name.removeprefix("staging.")): row
+        for row in ledger.select(Contract, batch_id=these)
+    }
     errors: dict[str, BrinkError] = {}
 
     def write(item: tuple[Batch, str, "pyarrow.Table"]) -> None:
         batch, table, rows = item
-        expected = contracts[batch.batch_id, f"staging.{table}"].row_count
+        expected = contracts[batch.batch_id, table].row_count
         try:
             if rows.num_rows != expected:
                 raise BrinkError(
@@ -137,70 +136,49 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
 
     for_each(write, _slices(session, batches), max(workspace.threads, os.cpu_count() or 1))
 
-    def point(batch: Batch) -> None:
-        files = {
-            table: {
-                "schema_version": (
-                    row := contracts[batch.batch_id, f"staging.{table}"]
-                ).schema_version,
-                "row_count": row.row_count,
-                "uri": workspace.uri(_key(batch, table)),
-            }
+    def written(batch: Batch) -> dict[str, Contract]:
+        return {
+            table: contracts[batch.batch_id, table]._replace(uri=workspace.uri(_key(batch, table)))
             for table in tables("staging")
         }
-        pointer = {
-            "format_version": FORMAT_VERSION,
-            "company_id": batch.company_id,
-            "tenant_id": batch.tenant_id,
-            "business_date": batch.business_date,
-            "batch_id": batch.batch_id,
-            "exported_at": f"{now().isoformat()}Z",
-            "contracts": files,
-        }
+
+    def point(batch: Batch) -> None:
+        pointer = document(
+            **{
+                n: getattr(batch, n)
+                for n in ("company_id", "tenant_id", "business_date", "batch_id")
+            },
+            exported_at=now(),
+            contracts={
+                table: {name: getattr(row, name) for name in ("schema_version", "row_count", "uri")}
+                for table, row in written(batch).items()
+            },
+        )
         try:
-            workspace.write(keys.pointer(batch.company_id, *batch.key), as_json(pointer))
+            workspace.write(keys.pointer(batch.company_id, *batch.key), pointer)
         except BrinkError as error:
             errors[batch.batch_id] = error
 
-    def publish() -> tuple[list[Batch], list[Batch]]:
+    def publish() -> int:
         # Under the lock, so that a slow exporter cannot point back at a batch that was replaced.
-        fresh = ledger.select(Batch, these)
-        current = [batch for batch in fresh if batch.is_current]
+        current = ledger.select(Batch, batch_id=these, is_current=True)
         for_each(point, [b for b in current if b.batch_id not in errors], workspace.threads)
-        done = [
-            b._replace(
-                status="succeeded", checkpoint="exported", export_status="exported", message=None
-            )
-            for b in current
-            if b.batch_id not in errors
-        ]
-        failed = [
-            b._replace(
-                status="failed", export_status="failed", message=_failure(errors[b.batch_id])
-            )
-            for b in current
-            if b.batch_id in errors
-        ]
-        replaced = [b._replace(export_status="started") for b in fresh if not b.is_current]
-        ledger.save_batches(done + failed + replaced)
-        ledger.delete(Contract, ledger.among(batch.batch_id for batch in done))
-        ledger.insert(
-            [
-                contracts[b.batch_id, f"staging.{table}"]._replace(
-                    uri=workspace.uri(_key(b, table))
-                )
-                for b in done
-                for table in tables("staging")
-            ]
-        )
-        return done, failed
+        done = {batch.batch_id: batch for batch in current if batch.batch_id not in errors}
+        ledger.update(Batch, {"export_status": "started"}, batch_id=these, is_current=False)
+        ledger.update(Batch, _EXPORTED, batch_id=list(done))
+        for batch_id, error in errors.items():
+            failed = {"status": "failed", "export_status": "failed", "message": _failure(error)}
+            ledger.update(Batch, failed, batch_id=batch_id)
+        ledger.delete(Contract, batch_id=list(done))
+        ledger.insert([row for batch in done.values() for row in written(batch).values()])
+        return len(done)
 
-    done, failed = ledger.commit(publish)
-    session.result.exported_days += len(done)
-    for batch in failed:
-        session.result.failures.append(Failure(*batch.key, "failed", batch.message or ""))
-        if isinstance(error := errors[batch.batch_id], ConnectionFault):
-            accounting.mark_for_retry(session, [batch.key], error)
+    session.result.exported_days += ledger.commit(publish)
+    for batch in batches:
+        if error := errors.get(batch.batch_id):
+            session.result.error(_failure(error), batch.key)
+            if isinstance(error, ConnectionFault):
+                session.mark_for_retry([batch.key], str(error))
 
 
 def _slices(
@@ -208,11 +186,8 @@ def _slices(
 ) -> Iterator[tuple[Batch, str, "pyarrow.Table"]]:
     """One query for each contract, cut into the rows of each batch."""
     ledger = session.ledger
-    dates = [batch.key[1] for batch in batches]
-    where = (
-        f"{ledger.within(Selection(start=min(dates), end=max(dates)))} "
-        f"and {ledger.among((batch.batch_id for batch in batches), '_etl_batch_id')}"
-    )
+    span = Selection.spanning(batch.key[1] for batch in batches)
+    where = ledger.within(span, _etl_batch_id=[batch.batch_id for batch in batches])
     for table in tables("staging"):
         schema = contract_schema(table)
         relation = f"{ledger.warehouse.schema(session.settings.schemas.staging)}.{table}"

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ..errors import SettingsError
+from ..errors import BrinkError, SettingsError
 from ..project import tables
 from ..selection import Selection
 from ..session import Session
@@ -36,6 +36,9 @@ def unload(
     for source in session.settings.sources:
         if url.startswith(f"{source.url}/{source.prefix}"):
             raise SettingsError("--to-url is inside a source, which is read-only.")
+
+    if unknown := session.unknown_tenants(selection):
+        raise BrinkError(unknown)
 
     ledger = session.ledger
     view = f"{ledger.warehouse.schema(session.settings.schemas.presentation)}.{model}"

@@ -7,49 +7,29 @@ from decimal import ROUND_HALF_UP, Decimal
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import BrinkError, ConnectionFault, printable
-from ..ledger.inventory import read_pinned
-from ..ledger.records import Batch, Day, File, FileResult, now
-from ..reader import Fault, Order, Treatment, Unreadable, read_orders
+from ..errors import BrinkError, printable, some
+from ..ledger.inventory import Damaged, read_pinned
+from ..ledger.records import File, FileResult, now
+from ..reader import Fault, Order, Unreadable, read_orders
 from ..reader.document import check_day_size
-from ..settings import OTHER_BYTES, Source
-from ..snapshot.refusals import some
+from ..settings import OTHER_BYTES
 from ..storage import Store, keys, open_store
 from ..warehouse import Incoming
+from .jobs import Job
 
 _SIX_PLACES = Decimal("0.000001")
 
 
-@dataclass(frozen=True)
-class Job:
-    """One normalize_load batch to land. `day` is the tenant-day as it stood when this was planned."""
-
-    day: Day
-    batch: Batch
-    files: list[File]
-    source: Source
-    treatment: Treatment
-    workspace_url: str
-    signature: str
-    is_direct: bool = False
-    accept_removals: bool = False
-    is_retention: bool = False
-
-    @property
-    def size(self) -> int:
-        # JSON shrinks about tenfold under gzip.
-        return sum(f.size_bytes * (10 if _is_gzip(f) else 1) for f in self.files)
-
-
 @dataclass
 class Prepared:
-    """`failure` is the day's own fault. `fault` is a lost connection, which is tried again."""
+    """`failure` is what is wrong with the day's files. An `error` lies elsewhere, and may pass."""
 
     orders: list[Incoming] = field(default_factory=list)
     results: list[FileResult] = field(default_factory=list)
     unknown: Counter[str] = field(default_factory=Counter)
     failure: str | None = None
-    fault: str | None = None
+    is_damaged: bool = False
+    error: str | None = None
     size: int = 0
 
 
@@ -62,7 +42,7 @@ def prepare(job: Job) -> Prepared:
     try:
         for file in by_age:
             result = FileResult(job.batch.batch_id, file.source_key, now(), now())
-            if job.source.same_day == "merge" or file is by_age[-1]:
+            if job.source.same_day == "merge" or job.is_repeat or file is by_age[-1]:
                 try:
                     orders = read[file.source_key] = read_file(workspace, job, file)
                     prepared.size += sum(len(order.payload) for order in orders)
@@ -77,10 +57,10 @@ def prepare(job: Job) -> Prepared:
                         causes += [_cause(file, row, order) for row, order in failed]
                         result = _set_aside(workspace, job, file, result, failed)
             prepared.results.append(result._replace(read_ended_at=now()))
-    except ConnectionFault as error:
-        return Prepared(fault=str(error))
+    except Damaged as error:
+        return Prepared(results=prepared.results, failure=f"{error}.", is_damaged=True)
     except BrinkError as error:
-        causes.insert(0, str(error))
+        return Prepared(error=str(error))
     if causes:
         return Prepared(results=prepared.results, failure=printable(some(causes, 3))[:4000] + ".")
     _merge(workspace, job, read, prepared)
@@ -92,9 +72,9 @@ def read_file(workspace: Store, job: Job, file: File) -> list[Order]:
         read_pinned(workspace, file),
         "json" if file.retention == "treated" else job.day.source_format,
         job.treatment,
-        (job.source.max_object_bytes or OTHER_BYTES) + 1 if _is_gzip(file) else None,
+        (job.source.max_object_bytes or OTHER_BYTES) + 1 if file.is_gzip else None,
     )
-    if job.source.allow_other_business_dates or job.is_retention:
+    if job.source.allow_other_business_dates or job.is_repeat:
         return orders
     day = str(job.day.business_date)
     return [
@@ -189,7 +169,3 @@ def _misdated(order: Order, day: str) -> Order:
 def _cause(file: File, row: int, order: Order) -> str:
     name = f"order {order.id} (row {row})" if order.id is not None else f"the order in row {row}"
     return f"{file.source_uri}, {name}: {order.faults[0].member} {order.faults[0].reason}"
-
-
-def _is_gzip(file: File) -> bool:
-    return file.source_key.lower().endswith(".gz") and file.retention != "treated"

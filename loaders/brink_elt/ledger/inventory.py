@@ -1,19 +1,45 @@
-"""A snapshot's inventory, manifests and index: how they are written and checked."""
+"""A snapshot's inventory, manifests and index in the workspace: how they are written and checked."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
 import msgspec
 
-from ..errors import BrinkError, printable
+from ..errors import BrinkError, printable, some
 from ..parallel import for_each, in_threads
 from ..result import SnapshotResult
-from ..snapshot.refusals import some
 from ..storage import Changed, Missing, Store, keys
-from .records import Batch, File
+from .records import Batch, File, now
 
-FORMAT_VERSION = 1
+# Of the JSON documents in the workspace. The landing schema has a version of its own.
+DOCUMENT_VERSION = 1
+
+# The inventory's name for each column of brink_files that it holds.
+_INVENTORY = {
+    "business_date": "business_date",
+    "source_key": "source_key",
+    "source_uri": "source_uri",
+    "source_etag": "etag",
+    "source_version_id": "version_id",
+    "size": "size_bytes",
+    "last_modified": "last_modified",
+    "snapshot_key": "snapshot_key",
+}
+
+
+class Damaged(BrinkError):
+    """A snapshot is not as it was written, so reading it again would not help."""
+
+    def __init__(self, batch_id: str, cause: str) -> None:
+        super().__init__(
+            printable(
+                f"The snapshot {batch_id} no longer matches its ETags: {cause}. "
+                "Take a new one with `brink-elt run --full` for its tenant and dates"
+            )
+        )
 
 
 def keys_of(batch: Batch) -> keys.SnapshotKeys:
@@ -21,100 +47,46 @@ def keys_of(batch: Batch) -> keys.SnapshotKeys:
     return keys.SnapshotKeys(prefix, batch.source_id)
 
 
-def summarize(batch: Batch, files: Sequence[File]) -> SnapshotResult:
+def summarize(batch: Batch, files: Sequence[File], is_dry_run: bool = False) -> SnapshotResult:
     dates = {file.business_date for file in files}
-    return SnapshotResult(
-        batch.tenant_id,
-        batch.source_id,
-        len(files),
-        sum(file.size_bytes for file in files),
-        len(dates),
-        min(dates),
-        max(dates),
-        batch.batch_id,
-        batch.index_uri,
-    )
+    counts = (len(files), sum(file.size_bytes for file in files), len(dates))
+    place = (None, None) if is_dry_run else (batch.batch_id, batch.index_uri)
+    return SnapshotResult(batch.tenant_id, batch.source_id, *counts, min(dates), max(dates), *place)
 
 
 def manifest(workspace: Store, files: Sequence[File]) -> bytes:
     urls = sorted(workspace.uri(file.snapshot_key) for file in files)
-    return as_json({"entries": [{"url": url, "mandatory": True} for url in urls]})
+    return _as_json({"entries": [{"url": url, "mandatory": True} for url in urls]})
 
 
-def documents(workspace: Store, batch: Batch, files: Sequence[File]) -> dict[str, bytes]:
-    """Every metadata object by key, the index last. The same files always give the same bytes."""
-    names = keys_of(batch)
-    files = sorted(files, key=lambda file: (file.business_date, file.source_key))
-    by_date: dict[date, list[File]] = {}
-    for file in files if batch.source_type == keys.ENTITIES["json"] else ():
-        by_date.setdefault(file.business_date, []).append(file)
-    summary = summarize(batch, files)
-    identity = {
-        "format_version": FORMAT_VERSION,
-        "batch_id": batch.batch_id,
-        "company_id": batch.company_id,
-        "tenant_id": batch.tenant_id,
-        "source_id": batch.source_id,
-        "source_type": batch.source_type,
-    }
-    objects = [
-        {
-            "business_date": file.business_date,
-            "source_key": file.source_key,
-            "source_uri": file.source_uri,
-            "source_etag": file.etag,
-            "source_version_id": file.version_id,
-            "size": file.size_bytes,
-            "last_modified": f"{file.last_modified.isoformat()}Z",
-            "snapshot_key": file.snapshot_key,
-            "snapshot_uri": workspace.uri(file.snapshot_key),
-            "snapshot_etag": file.snapshot_etag,
-        }
-        for file in files
-    ]
-    index = identity | {
-        "inventory_uri": workspace.uri(names.inventory),
-        "manifests": {str(day): workspace.uri(names.manifest(day)) for day in by_date},
-        "object_count": summary.files,
-        "date_count": summary.dates,
-        "total_bytes": summary.bytes,
-        "first_date": summary.first_date,
-        "last_date": summary.last_date,
-    }
-    return {
-        **{names.manifest(day): manifest(workspace, found) for day, found in by_date.items()},
-        names.inventory: as_json(identity | {"objects": objects}),
-        names.index: as_json(index),
-    }
-
-
-def write(workspace: Store, batch: Batch, files: Sequence[File], threads: int) -> None:
-    *first, index = documents(workspace, batch, files).items()
+def write(workspace: Store, batch: Batch, files: Sequence[File], threads: int) -> Batch:
+    """Complete the snapshot, and return its finished batch."""
+    *first, index = _documents(workspace, batch, files).items()
     for_each(lambda item: workspace.write(*item), first, min(threads, len(first)))
     workspace.write(*index)
+    return _finished(workspace, batch, files)
 
 
-def read_inventory(workspace: Store, batch: Batch) -> list[File]:
-    key = keys_of(batch).inventory
+def is_complete(workspace: Store, batch: Batch) -> bool:
+    with suppress(Missing):
+        return bool(workspace.read(keys_of(batch).index))
+    return False
+
+
+def read(workspace: Store, key: str, template: Batch) -> tuple[Batch, list[File]]:
+    """The snapshot that an inventory describes. `template` gives what it does not say."""
     try:
-        return [
-            File(
-                batch.batch_id,
-                batch.company_id,
-                batch.tenant_id,
-                date.fromisoformat(found["business_date"]),
-                found["source_key"],
-                found["source_uri"],
-                found["source_etag"],
-                found["size"],
-                datetime.fromisoformat(found["last_modified"].removesuffix("Z")),
-                None,
-                found["snapshot_key"],
-                found["snapshot_etag"],
-                found["source_version_id"],
-            )
-            for found in msgspec.json.decode(workspace.read(key))["objects"]
+        found = msgspec.json.decode(workspace.read(key))
+        owner = {name: found[name] for name in ("batch_id", "company_id", "tenant_id")}
+        rows = [
+            {column: one[name] for name, column in _INVENTORY.items()}
+            | {"last_modified": one["last_modified"].removesuffix("Z"), "stamp": None}
+            | {"snapshot_etag": one["snapshot_etag"]}
+            for one in found["objects"]
         ]
+        files = [msgspec.convert(list(File(**owner, **row)), File) for row in rows]
+        source = {"source_id": found["source_id"], "source_type": found["source_type"]}
+        return _finished(workspace, template._replace(**owner, **source), files), files
     except (msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError):
         raise BrinkError(printable(f"{workspace.uri(key)} is damaged")) from None
 
@@ -123,12 +95,8 @@ def validate(workspace: Store, batch: Batch, files: Sequence[File]) -> None:
     """Hold the stored objects to their ETags, and the metadata to what the files should give."""
     names = keys_of(batch)
     stored = {listed.key: listed for listed in workspace.list(names.batch_prefix)}
-    expected: dict[str, str | bytes] = {**documents(workspace, batch, files)}
-    for file in files:
-        if file.retention == "purged":
-            expected.pop(names.manifest(file.business_date), None)
-        else:
-            expected[file.snapshot_key] = file.snapshot_etag
+    expected: dict[str, str | bytes] = {**_documents(workspace, batch, files)}
+    expected |= {file.snapshot_key: file.snapshot_etag for file in files if file.is_stored}
 
     def fault(key: str) -> str | None:
         if key not in stored:
@@ -141,27 +109,79 @@ def validate(workspace: Store, batch: Batch, files: Sequence[File]) -> None:
 
     faults = list(filter(None, in_threads(fault, sorted({*stored, *expected}), workspace.threads)))
     if faults:
-        raise BrinkError(damaged(batch.batch_id, some(faults)))
+        raise Damaged(batch.batch_id, some(faults))
 
 
 def read_pinned(workspace: Store, file: File) -> bytes:
-    if file.retention == "purged":
-        raise BrinkError(
-            f"`retain` has deleted this day from the snapshot {file.batch_id}. "
-            "Take it again with `brink-elt run --full` for its tenant and date"
-        )
+    if not file.is_stored:
+        raise Damaged(file.batch_id, f"its files for {file.business_date} are {file.retention}")
     try:
         return workspace.read(file.snapshot_key, file.snapshot_etag)
     except (Changed, Missing) as error:
-        raise BrinkError(damaged(file.batch_id, str(error))) from None
+        raise Damaged(file.batch_id, str(error)) from None
 
 
-def damaged(batch_id: str, cause: str) -> str:
-    return printable(
-        f"The snapshot {batch_id} no longer matches its ETags: {cause}. "
-        "Take a new one with `brink-elt run --full` for its tenant and dates"
+def document(**fields: Any) -> bytes:
+    return _as_json({"format_version": DOCUMENT_VERSION} | fields)
+
+
+def _finished(workspace: Store, batch: Batch, files: Sequence[File]) -> Batch:
+    summary = summarize(batch, files)
+    fields = ("files", "bytes", "dates", "first_date", "last_date")
+    return batch._replace(
+        status="succeeded",
+        checkpoint="indexed",
+        ended_at=now(),
+        message=None,
+        index_uri=workspace.uri(keys_of(batch).index),
+        summary=json.dumps({name: getattr(summary, name) for name in fields}, default=str),
     )
 
 
-def as_json(value: Any) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+def _documents(workspace: Store, batch: Batch, files: Sequence[File]) -> dict[str, bytes]:
+    """Every metadata object by key, the index last. The same files always give the same bytes."""
+    names, summary = keys_of(batch), summarize(batch, files)
+    files = sorted(files, key=lambda file: (file.business_date, file.source_key))
+    by_date: dict[date, list[File]] = {}
+    for file in files if batch.source_type == keys.ENTITIES["json"] else ():
+        by_date.setdefault(file.business_date, []).append(file)
+    identity = {
+        name: getattr(batch, name)
+        for name in ("batch_id", "company_id", "tenant_id", "source_id", "source_type")
+    }
+    objects = [
+        {name: getattr(file, column) for name, column in _INVENTORY.items()}
+        | {"snapshot_uri": workspace.uri(file.snapshot_key), "snapshot_etag": file.snapshot_etag}
+        for file in files
+    ]
+    return {
+        **{
+            names.manifest(d): manifest(workspace, of)
+            for d, of in by_date.items()
+            if of[0].is_stored
+        },
+        names.inventory: document(**identity, objects=objects),
+        names.index: document(
+            **identity,
+            inventory_uri=workspace.uri(names.inventory),
+            manifests={str(day): workspace.uri(names.manifest(day)) for day in by_date},
+            object_count=summary.files,
+            date_count=summary.dates,
+            total_bytes=summary.bytes,
+            first_date=summary.first_date,
+            last_date=summary.last_date,
+        ),
+    }
+
+
+def _as_json(value: Any) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_with_utc(value)), indent=1) + b"\n"
+
+
+def _with_utc(value: Any) -> Any:
+    """The ledger's times are naive, and the documents say that they are UTC."""
+    if type(value) is dict:
+        return {name: _with_utc(item) for name, item in value.items()}
+    if type(value) is list:
+        return [_with_utc(item) for item in value]
+    return f"{value.isoformat()}Z" if type(value) is datetime else value

@@ -2,23 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import NamedTuple
 
 from ..errors import BrinkError
 from ..warehouse.base import INCOMING, REPLIES
-from .records import Batch
+from .records import ORDERS, Batch
 from .tables import Ledger
 
 _NET_SALES = "cast(net_sales as decimal(18, 6))"
-
-
-class Loss(NamedTuple):
-    """The orders of a current batch that its replacement lacks."""
-
-    orders: int
-    closed_orders: int
-    net_sales: Decimal
-    first_ids: list[int]
 
 
 def totals(ledger: Ledger) -> dict[str, tuple[int, Decimal]]:
@@ -30,7 +20,7 @@ def totals(ledger: Ledger) -> dict[str, tuple[int, Decimal]]:
     return {batch_id: (orders, net_sales) for batch_id, orders, net_sales in rows}
 
 
-def losses(ledger: Ledger, replacements: dict[str, Batch]) -> dict[str, Loss]:
+def losses(ledger: Ledger, replacements: dict[str, Batch]) -> dict[str, str]:
     """`replacements` maps a staged batch to the current one. The result has the same keys."""
     if not replacements:
         return {}
@@ -43,42 +33,44 @@ def losses(ledger: Ledger, replacements: dict[str, Batch]) -> dict[str, Loss]:
             select case batch_id {cases} end as batch_id, order_id from {INCOMING}
         ),
         lost as (
-            select landed.batch_id, landed.order_id, landed.net_sales,
-                case when landed.is_closed then 1 else 0 end as closed
-            from {ledger.orders} as landed
+            select landed.batch_id, landed.order_id, landed.net_sales
+            from {ledger.table(ORDERS)} as landed
             left join kept on landed.batch_id = kept.batch_id and landed.order_id = kept.order_id
-            where landed.load_seq in {load_seqs} and {ledger.among(successor, "landed.batch_id")}
-                and kept.order_id is null
-        ),
-        ranked as (
-            select batch_id, order_id,
-                row_number() over (partition by batch_id order by closed desc, order_id) as place,
-                count(*) over (partition by batch_id) as orders,
-                sum(closed) over (partition by batch_id) as closed_orders,
-                sum(closed * coalesce(net_sales, 0)) over (partition by batch_id) as net_sales
-            from lost
+            where landed.load_seq in {load_seqs} and landed.batch_id in {warehouse.literals(successor)}
+                and landed.is_closed and kept.order_id is null
         )
-        select batch_id, order_id, orders, closed_orders, net_sales
-        from ranked where place <= 5 order by batch_id, place
+        select batch_id, count(*), min(order_id), coalesce(sum(net_sales), 0) from lost group by 1
     """)
-    found: dict[str, Loss] = {}
-    for batch_id, order_id, orders, closed_orders, net_sales in rows:
-        loss = found.setdefault(successor[batch_id], Loss(orders, closed_orders, net_sales, []))
-        loss.first_ids.append(order_id)
-    return found
+    return {
+        successor[
+            batch_id
+        ]: f"The replacement lacks {count:,} closed orders ({first}, ...) with net "
+        f"sales of {net_sales:,.2f}, so the earlier rows are kept. --accept-removals lets it land."
+        for batch_id, count, first, net_sales in rows
+    }
 
 
-def land(ledger: Ledger, batches: Sequence[Batch], mode: str) -> None:
-    """Append the staged orders of these batches, which the ledger must already hold."""
-    warehouse, load_seq = ledger.warehouse, batches[0].load_seq
+def supersede(ledger: Ledger, batch_ids: Iterable[str | None], load_seq: int) -> None:
+    changes = {"is_current": False, "superseded_seq": load_seq}
+    ledger.update(Batch, changes, batch_id=set(batch_ids))
+
+
+def land(ledger: Ledger, outcomes: Sequence[Batch]) -> None:
+    """Record these batches, and append the staged orders of those that are current."""
+    ledger.insert([batch for batch in outcomes if not batch.is_current])
+    if not (batches := [batch for batch in outcomes if batch.is_current]):
+        return
+    warehouse, load_seq = ledger.warehouse, ledger.next_load()
+    supersede(ledger, (batch.replaces_batch_id for batch in batches), load_seq)
+    ledger.insert([batch._replace(checkpoint="landed", load_seq=load_seq) for batch in batches])
     warehouse.query(f"""
-        insert into {ledger.orders} (
+        insert into {ledger.table(ORDERS)} (
             load_seq, batch_id, company_id, tenant_id, business_date, source_type, landing_mode,
             raw_path, landed_at, order_ordinal, order_id, is_closed, net_sales, payload
         )
         select
             batches.load_seq, batches.batch_id, batches.company_id, batches.tenant_id,
-            batches.business_date, batches.source_type, '{mode}', incoming.raw_path,
+            batches.business_date, batches.source_type, batches.landing_mode, incoming.raw_path,
             batches.ended_at, incoming.order_ordinal, incoming.order_id, incoming.is_closed,
             cast(incoming.net_sales as decimal(18, 6)), incoming.payload
         from {INCOMING} as incoming
@@ -87,7 +79,7 @@ def land(ledger: Ledger, batches: Sequence[Batch], mode: str) -> None:
     """)
     expected = sum(batch.order_count or 0 for batch in batches)
     [(landed,)] = warehouse.query(
-        f"select count(*) from {ledger.orders} where load_seq = {load_seq}"
+        f"select count(*) from {ledger.table(ORDERS)} where load_seq = {load_seq}"
     )
     if landed != expected:
         raise BrinkError(f"{landed:,} of {expected:,} orders reached landing; none was committed")
@@ -114,3 +106,17 @@ def direct_refusals(ledger: Ledger, batch_ids: Iterable[str]) -> dict[str, str]:
         if code:
             refusals[batch_id] = f"a document reports ResultCode {code}"
     return refusals
+
+
+def count_orders(ledger: Ledger, batches: Sequence[Batch]) -> int:
+    [(count,)] = ledger.warehouse.query(f"select count(*) {_orders_of(ledger, batches)}")
+    return int(count)
+
+
+def delete_orders(ledger: Ledger, batches: Sequence[Batch]) -> None:
+    ledger.warehouse.query(f"delete {_orders_of(ledger, batches)}")
+
+
+def _orders_of(ledger: Ledger, batches: Sequence[Batch]) -> str:
+    ids = ledger.warehouse.literals(batch.batch_id for batch in batches)
+    return f"from {ledger.table(ORDERS)} where batch_id in {ids}"

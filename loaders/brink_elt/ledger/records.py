@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONTRACT_VERSION = 1
 
 EXTRACT_RAW = "extract_raw"
@@ -64,15 +64,22 @@ class Batch(NamedTuple):
     message: str | None = None
     is_accounted: bool = True
     export_status: str | None = None
+    reader_signature: str | None = None
+    landing_mode: str | None = None
 
     @property
     def key(self) -> tuple[str, date]:
         assert self.business_date is not None, "a snapshot spans dates"
         return self.tenant_id, self.business_date
 
+    @property
+    def origin(self) -> tuple[str | None, date]:
+        """The snapshot and the date that this batch read."""
+        return self.upstream_batch_id, self.key[1]
+
 
 class Day(NamedTuple):
-    """`state` is pending, loaded, failed, held or withdrawn.
+    """A tenant-day. Only the functions of `life` change one.
 
     `seen_batch_id` is the last snapshot of the source, which change detection compares with.
     `snapshot_batch_id` is the one to land; a restore or a retention makes it another.
@@ -85,9 +92,14 @@ class Day(NamedTuple):
     source_format: str
     source_url: str
     state: str
-    seen_batch_id: str
-    snapshot_batch_id: str
+    seen_batch_id: str = ""
+    snapshot_batch_id: str = ""
     message: str | None = None
+    cause: str | None = None
+    rival_batch_id: str | None = None
+    decision: str | None = None
+    refusal: str | None = None
+    refused_files: str | None = None
     current_batch_id: str | None = None
     last_batch_id: str | None = None
     reader_signature: str | None = None
@@ -120,6 +132,14 @@ class File(NamedTuple):
     def key(self) -> tuple[str, date]:
         return self.tenant_id, self.business_date
 
+    @property
+    def is_stored(self) -> bool:
+        return self.retention in (None, "treated")
+
+    @property
+    def is_gzip(self) -> bool:
+        return self.source_key.lower().endswith(".gz") and self.retention != "treated"
+
 
 class FileResult(NamedTuple):
     batch_id: str
@@ -149,7 +169,7 @@ class UnknownMember(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Something that kept files out of a snapshot. It stands until a listing no longer finds it."""
+    """An error that the last listing or copy met. The next one that covers it replaces it."""
 
     company_id: str
     source_id: str
@@ -177,7 +197,8 @@ class Cutoff(NamedTuple):
     requested_by: str
 
 
-TABLES: dict[type, str] = {
+ORDERS = "brink_getorders"
+TABLES: dict[type | str, str] = {
     State: "brink_state",
     Batch: "brink_batches",
     Day: "brink_days",

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from ..errors import BrinkError, printable
+from ..ledger import schema
 from ..session import Session
 from ..settings import Source
 from ..sources.listing import Stray, locate
@@ -131,7 +132,7 @@ def _duckdb(session: Session) -> str:
     assert isinstance(session.target, DuckDBTarget)
     path = session.target.path
     if path.exists():
-        session.ledger.exists()
+        schema.version(session.ledger)
         return f"opened {path}"
     folder = next(parent for parent in path.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
@@ -140,7 +141,7 @@ def _duckdb(session: Session) -> str:
 
 
 def _connection(session: Session) -> str:
-    session.ledger.exists()
+    schema.version(session.ledger)
     return "connected to Redshift"
 
 
@@ -148,13 +149,13 @@ def _rights(session: Session) -> str:
     warehouse = session.ledger.warehouse
     existing = {name for (name,) in warehouse.query("select nspname from pg_namespace")}
     lacking = []
-    for schema in astuple(session.settings.schemas):
-        name = warehouse.literal(schema)
-        if schema in existing:
+    for schema_name in astuple(session.settings.schemas):
+        name = warehouse.literal(schema_name)
+        if schema_name in existing:
             right = (
                 f"has_schema_privilege({name}, 'usage') and has_schema_privilege({name}, 'create')"
             )
-            grant = f"grant usage, create on schema {schema}"
+            grant = f"grant usage, create on schema {schema_name}"
         else:
             right = "has_database_privilege(current_database(), 'create')"
             grant = "grant create on the database"

@@ -5,17 +5,16 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from ..errors import BrinkError, SettingsError
-from ..land.pieces import land, plan
-from ..land.prepare import Job, read_file
-from ..ledger import inventory as metadata
-from ..ledger.records import EXTRACT_RAW, Batch, Cutoff, Day, File, now
+from ..land.jobs import Job, plan, plan_again
+from ..land.pieces import land, land_waiting
+from ..land.prepare import read_file
+from ..ledger import inventory, landing, life
+from ..ledger.records import EXTRACT_RAW, Batch, Cutoff, File, now
 from ..parallel import in_processes
 from ..progress import progress
-from ..reader import Treatment, Unreadable
-from ..result import Failure
-from ..selection import DayKey, Selection
+from ..reader import Unreadable
+from ..selection import Selection
 from ..session import Session
-from ..snapshot import take as snapshot
 from ..storage import keys, open_store
 
 # Where other loaders may be at work, unfinished work counts as abandoned only after this long.
@@ -45,24 +44,21 @@ def retain(session: Session, older_than_days: int | None, apply: bool) -> Retent
             "There is no retention policy. Set retention.personal_data_days, "
             "or pass --older-than-days."
         )
-    asked = None if days is None else now().date() - timedelta(days=days)
-    cutoff = max(filter(None, (asked, stored)), default=None)
-    old = Selection(end=cutoff - timedelta(days=1)) if cutoff else Selection.of([])
-
-    untreated = ledger.select(File, f"{ledger.within(old)} and retention is null")
-    due = {file.key for file in untreated}
-    [(landed_rows,)] = ledger.warehouse.query(
-        f"select count(*) from {ledger.orders} where {ledger.within(old)} and batch_id in ("
-        f"select batch_id from {ledger.table(Batch)} where {_untreated_batches(session, old)})"
-    )
-    receipts = _old_receipts(session, days)
+    cutoff = max(filter(None, (_days_ago(days), stored)), default=None)
+    old = _before(cutoff)
+    originals = ledger.select(File, old, retention=None)
+    # Receipts and summaries age by their business date, like the data that they describe.
+    past_receipts = _before(_days_ago(days if policy.receipt_days is None else policy.receipt_days))
+    receipts = [
+        k for area in ("summary", "completed") for k in _records(session, area, past_receipts)
+    ]
     abandoned, temporary = _abandoned(session)
     found = RetentionPlan(
         cutoff,
-        len(due),
-        len(untreated),
-        landed_rows,
-        len(_failed_files(session, old)),
+        len({file.key for file in originals}),
+        len(originals),
+        landing.count_orders(ledger, _untreated(session, old)),
+        len(_records(session, "failed", old)),
         len(receipts),
         len(abandoned),
         len(temporary),
@@ -70,38 +66,42 @@ def retain(session: Session, older_than_days: int | None, apply: bool) -> Retent
     if not apply:
         return found
 
-    if cutoff and (cutoff != stored or due):
+    if cutoff and (cutoff != stored or originals):
         record = Cutoff(ledger.company_id, cutoff, now(), session.requested_by)
         ledger.commit(lambda: ledger.insert([record]))
-    if due:
-        pending = ledger.days(old, "state = 'pending'").values()
-        land(session, plan(session, [(day, day.snapshot_batch_id) for day in pending]))
-        _treat(session, old)
-        _purge(session, old)
-    workspace.delete([*_failed_files(session, old), *receipts, *temporary])
+    land_waiting(session, old)
+    _treat(session, old)
+    _purge(session, old)
+    workspace.delete([*receipts, *temporary])
     for batch in abandoned:
-        workspace.delete_under(metadata.keys_of(batch).batch_prefix)
-    if abandoned:
-        cleared = ledger.among(batch.batch_id for batch in abandoned)
-        ledger.commit(lambda: ledger.update(Batch, cleared, status="failed", checkpoint="cleared"))
+        workspace.delete_under(inventory.keys_of(batch).batch_prefix)
+    if ids := [batch.batch_id for batch in abandoned]:
+        cleared = {"status": "failed", "checkpoint": "cleared"}
+        ledger.commit(lambda: ledger.update(Batch, cleared, batch_id=ids))
     return found
 
 
-def _untreated_batches(session: Session, old: Selection) -> str:
-    """A condition for the old days' batches that landed from a snapshot of the source itself."""
-    ledger = session.ledger
-    return (
-        f"{ledger.within(old)} and load_seq is not null and upstream_batch_id not in ("
-        f"select batch_id from {ledger.table(File)} where retention = 'treated')"
-    )
+def _days_ago(days: int | None) -> date | None:
+    return None if days is None else now().date() - timedelta(days=days)
+
+
+def _before(first_kept: date | None) -> Selection:
+    return Selection(end=first_kept - timedelta(days=1)) if first_kept else Selection.of([])
+
+
+def _untreated(session: Session, old: Selection) -> list[Batch]:
+    """The old days' batches that landed from a snapshot of the source itself."""
+    originals = session.ledger.select(File, old, retention=None)
+    snapshots = {file.batch_id for file in originals}
+    places = {(file.batch_id, file.business_date) for file in originals}
+    batches = session.ledger.select(Batch, old, upstream_batch_id=snapshots)
+    return [batch for batch in batches if batch.load_seq is not None and batch.origin in places]
 
 
 def _treat(session: Session, old: Selection) -> None:
     """Write a treated snapshot of each old day's current batch, and land it in that batch's place."""
     ledger, workspace = session.ledger, session.workspace
-    days = ledger.days(old)
-    current = ledger.select(Batch, f"{_untreated_batches(session, old)} and is_current")
-    reads = plan(session, [(days[batch.key], batch.upstream_batch_id or "") for batch in current])
+    reads = plan_again(session, [b for b in _untreated(session, old) if b.is_current], "treat")
     if not reads:
         return
 
@@ -112,13 +112,11 @@ def _treat(session: Session, old: Selection) -> None:
         key: session.new_batch(EXTRACT_RAW, key[0], None, job.source)
         for key, job in {owner(job): job for job in reads}.items()
     }
-    reads = [replace(job, batch=batches[owner(job)], is_retention=True) for job in reads]
-    reads.sort(key=owner)
+    reads = sorted((replace(job, batch=batches[owner(job)]) for job in reads), key=owner)
     ledger.commit(lambda: ledger.insert(list(batches.values())))
 
-    treated: list[tuple[Day, str]] = []
     written = in_processes(_write_treated, reads, lambda j: j.size, session.settings.workers, 1)
-    finished, all_files = [], []
+    treated, finished, all_files = [], [], []
     with progress("Treating tenant-days", len(reads)) as advance:
         for key, outcomes in groupby(zip(reads, written, strict=True), lambda pair: owner(pair[0])):
             files: list[File] = []
@@ -126,13 +124,12 @@ def _treat(session: Session, old: Selection) -> None:
                 advance(1)
                 if isinstance(outcome, str):
                     message = f"This day could not be treated, so it is kept as it is: {outcome}."
-                    session.result.failures.append(Failure(*job.day.key, "failed", message))
+                    session.result.error(message, job.day.key)
                 else:
                     files += outcome
                     treated.append((job.day, job.batch.batch_id))
             if files:
-                metadata.write(workspace, batches[key], files, workspace.threads)
-                finished.append(snapshot.finish(session, batches[key], files))
+                finished.append(inventory.write(workspace, batches[key], files, workspace.threads))
                 all_files += files
 
     def record() -> None:
@@ -140,37 +137,29 @@ def _treat(session: Session, old: Selection) -> None:
         ledger.insert(all_files)
 
     ledger.commit(record)
-    land(session, [replace(job, is_retention=True) for job in plan(session, treated)])
+    land(session, plan(session, treated, "treat"))
 
 
 def _write_treated(job: Job) -> list[File] | str:
     """One treated object for each original, so that the day merges exactly as it did."""
-    workspace, names = open_store(job.workspace_url), metadata.keys_of(job.batch)
-    job = replace(job, treatment=Treatment("drop"))
-    newest = max(job.files, key=lambda file: (file.last_modified, file.source_key))
+    workspace, names = open_store(job.workspace_url), inventory.keys_of(job.batch)
     files = []
-    for file in job.files if job.source.same_day == "merge" else [newest]:
+    for file in job.files:
         try:
             orders = read_file(workspace, job, file)
             for order in orders:
                 if order.faults:
                     raise Unreadable(f"has an order whose {order.faults[0].member} cannot be read")
             payloads = b",".join(order.payload for order in orders)
-            key = f"{names.object(file.business_date, file.source_key)}.treated.json"
+            key = f"{names.object(file.business_date, file.source_key)}{keys.TREATED}"
             data = b'{"Message":null,"ResultCode":0,"Orders":[%b]}' % payloads
-            etag = workspace.write(key, data)
+            copy = file._replace(snapshot_key=key, snapshot_etag=workspace.write(key, data))
         except Unreadable as error:
             return f"{file.source_uri} {error}"
         except BrinkError as error:
             return str(error)
         files.append(
-            file._replace(
-                batch_id=job.batch.batch_id,
-                size_bytes=len(data),
-                snapshot_key=key,
-                snapshot_etag=etag,
-                retention="treated",
-            )
+            copy._replace(batch_id=job.batch.batch_id, size_bytes=len(data), retention="treated")
         )
     return files
 
@@ -178,65 +167,37 @@ def _write_treated(job: Job) -> list[File] | str:
 def _purge(session: Session, old: Selection) -> None:
     """Delete the originals of every old day whose current batch, if it has one, is treated."""
     ledger, workspace = session.ledger, session.workspace
-    kept: set[DayKey] = {
-        batch.key
-        for batch in ledger.select(Batch, f"{_untreated_batches(session, old)} and is_current")
-    } | set(ledger.days(old, "state = 'pending'"))
-    untreated = ledger.select(File, f"{ledger.within(old)} and retention is null")
-    files = [file for file in untreated if file.key not in kept]
+    landed = _untreated(session, old)
+    kept = {batch.key for batch in landed if batch.is_current}
+    kept |= ledger.days(old, state=life.PENDING).keys()
+    files = [file for file in ledger.select(File, old, retention=None) if file.key not in kept]
     snapshots = ledger.batches(file.batch_id for file in files)
+    names = {batch_id: inventory.keys_of(batch) for batch_id, batch in snapshots.items()}
+    workspace.delete(_records(session, "failed", old))
     workspace.delete(file.snapshot_key for file in files)
-    workspace.delete(
-        {metadata.keys_of(snapshots[file.batch_id]).manifest(file.business_date) for file in files}
-    )
-    purged = f"{ledger.within(old)} and not ({ledger.within(Selection.of(kept))})" if kept else ""
-    purged = purged or ledger.within(old)
+    workspace.delete({names[file.batch_id].manifest(file.business_date) for file in files})
 
     def record() -> None:
-        ledger.warehouse.query(
-            f"delete from {ledger.orders} where {purged} and batch_id in (select batch_id from "
-            f"{ledger.table(Batch)} where {_untreated_batches(session, old)} and not is_current)"
-        )
-        originals = f"{purged} and retention is null and {ledger.among(snapshots)}"
-        ledger.update(File, originals, retention="purged")
+        landing.delete_orders(ledger, [batch for batch in landed if batch.key not in kept])
+        ledger.change_files(file._replace(retention="purged") for file in files)
 
-    ledger.commit(record)
-    in_use = ledger.warehouse.query(
-        f"select distinct batch_id from {ledger.table(File)} "
-        f"where {ledger.among(snapshots)} and retention is null"
-    )
-    for batch_id in snapshots.keys() - {batch_id for (batch_id,) in in_use}:
-        workspace.delete_under(metadata.keys_of(snapshots[batch_id]).batch_prefix)
+    if files:
+        ledger.commit(record)
+    in_use = {file.batch_id for file in ledger.select(File, batch_id=list(names), retention=None)}
+    for batch_id in names.keys() - in_use:
+        workspace.delete_under(names[batch_id].batch_prefix)
 
 
-def _failed_files(session: Session, old: Selection) -> list[str]:
-    listing = session.workspace.list(keys.records("failed", session.settings.company_id))
-    return [f.key for f in listing if (day := keys.day_of_record(f.key)) and old.has(*day)]
-
-
-def _old_receipts(session: Session, personal_data_days: int | None) -> list[str]:
-    """Receipts and summaries age by their business date, like the data that they describe."""
-    days = session.settings.retention.receipt_days
-    days = personal_data_days if days is None else days
-    if days is None:
-        return []
-    first_kept = now().date() - timedelta(days=days)
-    return [
-        listed.key
-        for area in ("summary", "completed")
-        for listed in session.workspace.list(keys.records(area, session.settings.company_id))
-        if (day := keys.day_of_record(listed.key)) and day[1] < first_kept
-    ]
+def _records(session: Session, area: str, selection: Selection) -> list[str]:
+    listing = session.workspace.list(keys.records(area, session.settings.company_id))
+    return [f.key for f in listing if (day := keys.day_of_record(f.key)) and selection.has(*day)]
 
 
 def _abandoned(session: Session) -> tuple[list[Batch], list[str]]:
     ledger = session.ledger
     before = now() if ledger.warehouse.is_exclusive else now() - _ABANDONED_AFTER
-    unfinished = ledger.select(
-        Batch,
-        f"{ledger.ours} and pipeline_stage = '{EXTRACT_RAW}' and status <> 'succeeded' "
-        "and checkpoint <> 'cleared'",
-    )
+    snapshots = ledger.select(Batch, pipeline_stage=EXTRACT_RAW, status=["running", "failed"])
+    unfinished = [batch for batch in snapshots if batch.checkpoint != "cleared"]
     return (
         [batch for batch in unfinished if batch.status == "failed" or batch.started_at < before],
         [listed.key for listed in session.workspace.list(keys.TMP) if listed.modified < before],

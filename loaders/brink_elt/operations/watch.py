@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from .. import pipeline as flow
+from .. import pipeline
 from ..errors import BrinkError, SettingsError
-from ..ledger.records import Problem
 from ..progress import log
-from ..result import Failure, Result
-from ..selection import DayKey, Selection
+from ..result import Result
+from ..selection import EVERYTHING, DayKey, Selection
 from ..session import Session
 from ..settings import Settings
+from ..snapshot.survey import Retake
 from ..sources.listing import Stray, locate
 from ..storage.queue import Message, Queue
 
@@ -47,23 +47,22 @@ def watch(
         unsettled = named
         try:
             if named or not messages:
-                with connect() as session:
+                with connect() as session, pipeline.reporting(session, EVERYTHING):
                     result = session.result
                     if named:
                         unsettled = _load(session, named)
                     settle(messages, days, unsettled)
-                    if build:
-                        flow.finish(session, Selection())
+                    pipeline.finish(session, EVERYTHING, build)
             else:
                 settle(messages, days, unsettled)
         except SettingsError:
             raise
         except BrinkError as error:
-            result.failures.append(Failure(None, None, "failed", str(error)))
+            result.error(str(error))
             settle(messages, days, unsettled)
         if named or not messages:
             _add(total, result, named, keep_days=until_empty)
-            if result.days or not result.ok or result.dbt != "not run":
+            if result.days or any(f.is_new for f in result.failures) or result.dbt != "not run":
                 on_round(result)
 
     def settle(
@@ -100,11 +99,11 @@ def watch(
             stop.wait(10)
         if until_empty and time.monotonic() - quiet_since >= window:
             if dead := queue.dead_letters():
-                message = f"The dead-letter queue holds {dead:,} messages."
-                total.failures.append(Failure(None, None, "failed", message))
+                total.error(f"The dead-letter queue holds {dead:,} messages.")
             elif left and not queue.dead_letter_arn:
-                message = f"{len(left):,} messages keep failing, and there is no dead-letter queue."
-                total.failures.append(Failure(None, None, "failed", message))
+                total.error(
+                    f"{len(left):,} messages keep failing, and there is no dead-letter queue."
+                )
             break
     return total
 
@@ -141,21 +140,23 @@ def _days(settings: Settings, message: Message) -> set[DayKey] | None:
 
 def _load(session: Session, days: set[DayKey]) -> set[DayKey]:
     """Returns the days that have no committed outcome yet."""
-    ledger, selection = session.ledger, Selection.of(days)
-    flow.load(session, selection, full=False, accept_removals=False)
-    if any(not (f.tenant_id or f.business_date) for f in session.result.failures):
+    selection = Selection.of(days)
+    pipeline.load(session, selection, Retake())
+    errors = {(f.tenant_id, f.business_date) for f in session.result.failures}
+    if (None, None) in errors:
         return days
-    refused = ledger.select(Problem, f"{ledger.within(selection)} and not is_dismissed")
-    pending = ledger.days(selection, "state = 'pending'")
-    return days & {*pending, *((found.tenant_id, found.business_date) for found in refused)}
+    refused = {key for key, day in session.ledger.days(selection).items() if day.refusal}
+    return refused | {key for key in days if key in errors}
 
 
 def _add(total: Result, result: Result, days: set[DayKey], keep_days: bool) -> None:
-    """A round's outcome replaces the earlier ones for its days, and for the run as a whole."""
+    """Each round reports all failed and held days. An earlier error stands until its day is tried."""
     total.failures = result.failures + [
         failure
         for failure in total.failures
-        if failure.business_date and (failure.tenant_id, failure.business_date) not in days
+        if failure.status == "error"
+        and failure.business_date
+        and (failure.tenant_id, failure.business_date) not in days
     ]
     total.dbt = result.dbt if result.dbt != "not run" else total.dbt
     total.exported_days += result.exported_days

@@ -1,26 +1,23 @@
-"""`snapshot --batch-id B`: return a complete snapshot once it is validated, or finish a partial one."""
+"""`snapshot --batch-id B`: check a complete snapshot, or finish a partial one."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import BrinkError, SettingsError
-from ..ledger import inventory as metadata
+from ..ledger import inventory, queries
 from ..ledger.records import EXTRACT_RAW, Batch, File
 from ..selection import Selection
 from ..session import Session
-from ..storage import Missing
 from . import findings
-from . import take as snapshot
-from .survey import Take, survey
+from .survey import Retake, survey
+from .take import Taken, record, start, take_all
 
 
-def snapshot_as(session: Session, batch_id: str, selection: Selection, full: bool) -> None:
+def snapshot_as(session: Session, batch_id: str, selection: Selection, retake: Retake) -> None:
     if not re.fullmatch(r"[0-9a-f]{1,64}", batch_id):
         raise SettingsError("A batch id is up to 64 lower-case hex digits.")
-    ledger = session.ledger
-    known = ledger.batches([batch_id]).get(batch_id)
-    if known:
+    ledger, workspace = session.ledger, session.workspace
+    for known in queries.batch_of_any_company(ledger, batch_id):
         is_ours = known.company_id == ledger.company_id and selection.has_tenant(known.tenant_id)
         if known.pipeline_stage != EXTRACT_RAW or not is_ours:
             raise SettingsError(
@@ -30,46 +27,46 @@ def snapshot_as(session: Session, batch_id: str, selection: Selection, full: boo
             _validate(session, known)
             return
         selection = replace(selection, tenants=(known.tenant_id,))
+        if not inventory.is_complete(workspace, known):
+            workspace.delete_under(inventory.keys_of(known).batch_prefix)
 
-    found = survey(session, selection, full, accept_removals=False)
-    if known:
-        found.takes = [t for t in found.takes if _prefix(session, t, batch_id) == _prefix_of(known)]
+    found = survey(session, selection, retake)
     if len(found.takes) > 1:
         raise SettingsError("A snapshot holds one tenant of one source. Choose it with --tenant.")
-    if found.takes:
-        [take] = found.takes
-        batch = snapshot.start(session, take)._replace(batch_id=batch_id)
-        if _has_index(session, batch):
-            # It was written whole, and its run died before the ledger heard of it.
-            files = metadata.read_inventory(session.workspace, batch)
-            metadata.validate(session.workspace, batch, files)
-            complete = snapshot.finish(session, batch, files)
-            snapshot.record(
-                session, found, [snapshot.Taken(_matching(take, files), complete, files)]
-            )
-        else:
-            session.workspace.delete_under(_prefix_of(batch))
-            snapshot.take_all(session, found, [batch])
-    elif known and not _has_index(session, known):
-        session.workspace.delete_under(_prefix_of(known))
+    for take in found.takes:
+        batch = start(session, take)._replace(batch_id=batch_id)
+        if not inventory.is_complete(workspace, batch):
+            take_all(session, found, [batch])
+            continue
+        # It was written whole, and its run died before the ledger heard of it.
+        batch, files = inventory.read(workspace, inventory.keys_of(batch).inventory, batch)
+        inventory.validate(workspace, batch, files)
+        unchanged = {
+            when: listed
+            for when, listed in take.days.items()
+            if {(one.key, one.etag) for one in listed}
+            == {(file.source_key, file.etag) for file in files if file.business_date == when}
+        }
+        record(session, found, [Taken(replace(take, days=unchanged), batch, files)])
     findings.record(session, selection, found)
 
 
 def _validate(session: Session, batch: Batch) -> None:
-    ledger, workspace = session.ledger, session.workspace
-    files = ledger.select(File, ledger.among([batch.batch_id]))
+    files = session.ledger.select(File, batch_id=batch.batch_id)
     if all(file.retention == "purged" for file in files):
         raise BrinkError(f"`retain` has deleted the snapshot {batch.batch_id}.")
-    if not _has_index(session, batch):
-        _restore_missing(session, batch, files)
-    metadata.validate(workspace, batch, files)
-    session.result.snapshots.append(metadata.summarize(batch, files))
+    if not inventory.is_complete(session.workspace, batch):
+        _repair(session, batch, files)
+    inventory.validate(session.workspace, batch, files)
+    session.result.snapshots.append(inventory.summarize(batch, files))
 
 
-def _restore_missing(session: Session, batch: Batch, files: list[File]) -> None:
+def _repair(session: Session, batch: Batch, files: list[File]) -> None:
     """The ledger knows what the snapshot held, so its gaps are filled with those very bytes."""
     workspace = session.workspace
-    stored = {listed.key: listed for listed in workspace.list(_prefix_of(batch))}
+    stored = {
+        listed.key: listed for listed in workspace.list(inventory.keys_of(batch).batch_prefix)
+    }
     for file in files:
         listed = stored.pop(file.snapshot_key, None)
         if file.retention or (listed and workspace.etag(listed) == file.snapshot_etag):
@@ -78,31 +75,4 @@ def _restore_missing(session: Session, batch: Batch, files: list[File]) -> None:
             if store.uri(file.source_key) == file.source_uri:
                 workspace.copy(store, file.source_key, file.etag, file.snapshot_key)
     workspace.delete(stored)
-    metadata.write(workspace, batch, files, workspace.threads)
-
-
-def _matching(take: Take, files: list[File]) -> Take:
-    """The wanted days that the snapshot holds exactly as they are listed now."""
-    held: dict[object, set[tuple[str, str]]] = {}
-    for file in files:
-        held.setdefault(file.business_date, set()).add((file.source_key, file.etag))
-    days = {
-        when: listed
-        for when, listed in take.days.items()
-        if {(one.key, one.etag) for one in listed} == held.get(when)
-    }
-    return replace(take, days=days)
-
-
-def _has_index(session: Session, batch: Batch) -> bool:
-    with suppress(Missing):
-        return bool(session.workspace.read(metadata.keys_of(batch).index))
-    return False
-
-
-def _prefix(session: Session, take: Take, batch_id: str) -> str:
-    return _prefix_of(snapshot.start(session, take)._replace(batch_id=batch_id))
-
-
-def _prefix_of(batch: Batch) -> str:
-    return metadata.keys_of(batch).batch_prefix
+    inventory.write(workspace, batch, files, workspace.threads)

@@ -1,28 +1,30 @@
 """Compare the sources with the ledger, and decide which tenant-days need a snapshot."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from ..errors import BrinkError, printable
+from ..errors import BrinkError, SettingsError, printable, some
+from ..ledger import life, queries
 from ..ledger.records import Day, File, Problem
-from ..parallel import in_threads, threads_for
-from ..selection import DayKey, Selection
+from ..selection import EVERYTHING, DayKey, Selection
 from ..session import Session
 from ..settings import Source
-from ..sources.listing import Listing, list_source
-from ..storage import Listed, Store
-from .refusals import moved_files, object_fault, some
+from ..sources.listing import Listing, list_source, offences
+from ..storage import Listed
+from .changes import Comparison, compare
 
 
-class Seen(NamedTuple):
-    """A file's identity at its day's last snapshot."""
+class Retake(NamedTuple):
+    """Which days to take though none of their files is new: all, or those that have lost some."""
 
-    etag: str
-    stamp: str | None
-    is_newest: bool
+    unchanged: bool = False
+    with_removals: bool = False
+
+    @property
+    def waived(self) -> tuple[str, ...]:
+        return ("loses_orders",) * self.with_removals
 
 
 @dataclass
@@ -31,191 +33,122 @@ class Take:
 
     source: Source
     tenant_id: str
-    days: dict[date, list[Listed]]
+    days: dict[date, list[Listed]] = field(default_factory=dict)
+
+
+class Refusal(NamedTuple):
+    source: Source
+    files: str
+    message: str
 
 
 @dataclass
 class Survey:
     days: dict[DayKey, Day]
     takes: list[Take] = field(default_factory=list)
+    refusals: dict[DayKey, Refusal] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    # Days none of whose files is left, and the URIs of all the files that have gone.
-    gone: list[DayKey] = field(default_factory=list)
+    # The days that have a file in some source, and those whose bytes are as last seen.
+    present: set[DayKey] = field(default_factory=set)
+    same: set[DayKey] = field(default_factory=set)
+    # Files that were written again with the same bytes, each with its new stamp.
+    restamped: list[File] = field(default_factory=list)
     vanished: list[str] = field(default_factory=list)
-    # Files that were rewritten with the same bytes: (snapshot, source key) to the new stamp.
-    restamped: dict[tuple[str, str], str | None] = field(default_factory=dict)
     ignored: int = 0
 
 
 def problem(
-    session: Session,
-    source: Source,
-    tenant_id: str | None,
-    day: date | None,
-    message: str,
-    files: Iterable[Listed] = (),
+    session: Session, source: Source, tenant_id: str | None, day: date | None, message: str
 ) -> Problem:
     message = printable(message)[:4000]
-    return Problem(
-        session.settings.company_id,
-        source.folder,
-        source.format,
-        source.url,
-        tenant_id,
-        day,
-        _fingerprint(files) or hashlib.sha256(message.encode()).hexdigest(),
-        message,
-    )
+    origin = (session.settings.company_id, source.folder, source.format, source.url)
+    return Problem(*origin, tenant_id, day, hashlib.sha256(message.encode()).hexdigest(), message)
 
 
-def survey(session: Session, selection: Selection, full: bool, accept_removals: bool) -> Survey:
-    surveyor = _Surveyor(session, selection, full, accept_removals)
-    listed_any = False
+def survey(session: Session, selection: Selection, retake: Retake) -> Survey:
+    if not session.settings.sources:
+        raise SettingsError("The settings have no source. Add a [[sources]] section.")
+    surveyor = _Surveyor(session, selection, retake)
+    found, is_whole = surveyor.found, True
     for source in session.settings.sources:
         try:
-            listing = list_source(source, session.store(source), selection)
-            listed_any = listed_any or bool(listing.days or listing.strays)
-            surveyor.add(source, listing)
+            surveyor.add(source, list_source(source, session.store(source), selection))
         except BrinkError as error:
-            listed_any = True
-            surveyor.found.problems.append(problem(session, source, None, None, str(error)))
-    if selection.tenants and not selection.is_dated and not listed_any:
-        raise BrinkError(f"No source has a file for the tenant {', '.join(selection.tenants)}.")
-    return surveyor.found
+            found.problems.append(problem(session, source, None, None, str(error)))
+            is_whole = False
+    if not is_whole:
+        # A refusal may be of the source that could not be listed, so none ends.
+        found.present.clear()
+    return found
 
 
 class _Surveyor:
-    def __init__(
-        self, session: Session, selection: Selection, full: bool, accept_removals: bool
-    ) -> None:
-        ledger = session.ledger
+    def __init__(self, session: Session, selection: Selection, retake: Retake) -> None:
         self.session = session
         self.selection = selection
-        self.full = full
-        self.accept_removals = accept_removals
+        self.retake = retake
         # Read before any listing, so that a snapshot which commits unopposed is the newer one.
-        self.found = Survey(ledger.days(selection))
-        self.seen: dict[DayKey, dict[str, Seen]] = {}
-        for tenant_id, day, key, *identity in ledger.warehouse.query(f"""
-            select tenant_id, business_date, source_key, etag, stamp, row_number() over (
-                partition by tenant_id, business_date order by last_modified desc, source_key desc
-            ) = 1
-            from {ledger.table(File)}
-            where {ledger.within(selection)}
-                and batch_id || cast(business_date as varchar) in (
-                    select seen_batch_id || cast(business_date as varchar) from {ledger.table(Day)}
-                    where {ledger.within(selection)}
-                )
-        """):
-            self.seen.setdefault((tenant_id, day), {})[key] = Seen(*identity)
-        self.dismissed = {
-            (found.tenant_id, found.business_date, found.fingerprint)
-            for found in ledger.select(Problem, f"{ledger.ours} and is_dismissed")
-        }
+        self.found = Survey(session.ledger.days(selection))
+        self.seen = queries.seen_files(session.ledger, selection)
         self.claims: dict[DayKey, Source] = {}
-        self.spellings = {
-            tenant_id.lower(): tenant_id
-            for (tenant_id,) in ledger.warehouse.query(
-                f"select distinct tenant_id from {ledger.table(Day)} "
-                f"where {ledger.ours} and state <> 'withdrawn'"
-            )
-        }
+        self.spellings = {name.lower(): name for name in queries.live_tenant_ids(session.ledger)}
 
     def add(self, source: Source, listing: Listing) -> None:
-        store, found = self.session.store(source), self.found
+        session, store, found = self.session, self.session.store(source), self.found
         found.ignored += listing.ignored
-        is_everything = not (self.selection.is_dated or self.selection.tenants)
-        if is_everything and not listing.days and not listing.strays:
-            self._report(source, None, None, _nothing_there(source, store, listing))
+        found.present |= listing.days.keys() | listing.excluded
+        if self.selection == EVERYTHING and not listing.days and not listing.strays:
+            message = (
+                f"{store.uri(source.prefix)} has no eligible .{source.format} file "
+                f"({listing.ignored:,} other objects ignored). Check the source's url, its format, "
+                "its `exclude` globs, and the letter case of its folder."
+            )
+            found.problems.append(problem(session, source, None, None, message))
 
-        wanted: dict[DayKey, list[Listed]] = {}
-        for key, files in sorted(self._identified(source, listing).items()):
-            if self._is_wanted(source, key, files):
-                wanted[key] = files
-        for key, day in found.days.items():
-            if key not in listing.days and day.state != "withdrawn" and self._owns(source, day):
-                found.gone.append(key)
-                found.vanished += map(store.uri, self.seen.get(key, ()))
-
-        moved = moved_files(self.session.ledger, store, wanted)
-        offences: dict[str | None, list[str]] = {}
+        # A file of a known store and no known date could be part of any of that store's days.
+        blocked = {}
         for stray in listing.strays:
-            offence = f"{store.uri(stray.key)} {stray.cause}"
-            offences.setdefault(stray.tenant_id, []).append(offence)
-            advice = "Rename it, or add it to the source's `exclude` globs."
-            self._report(source, stray.tenant_id, stray.day, f"{offence}. {advice}")
+            message = f"{store.uri(stray.key)} {stray.cause}. Rename it, or add it to `exclude`."
+            found.problems.append(problem(session, source, stray.tenant_id, stray.day, message))
+            blocked[stray.tenant_id] = f"This store's snapshot failed, since {message}"
+
+        owned = {key: day for key, day in found.days.items() if self._owns(source, day)}
+        seen = {key: self.seen.get(key, []) for key in owned}
+        comparisons, restamped = compare(session, source, listing.days, owned, seen)
+        found.restamped += restamped
+        for key in owned.keys() - listing.days.keys():
+            if owned[key].state != life.WITHDRAWN:
+                found.vanished += (store.uri(file.source_key) for file in seen[key])
 
         takes: dict[str, Take] = {}
-        for (tenant_id, when), files in wanted.items():
-            if refusal := self._claim(source, (tenant_id, when)) or moved.get((tenant_id, when)):
-                self._report(source, tenant_id, when, refusal, files)
-            elif faults := object_fault(source, store, files):
-                offences.setdefault(tenant_id, []).extend(faults)
-                advice = (
-                    "Fix it at the source, or set the source's `exclude` or `max_object_bytes`."
-                )
-                self._report(source, tenant_id, when, f"{some(faults)}. {advice}", files)
-            else:
-                takes.setdefault(tenant_id, Take(source, tenant_id, {})).days[when] = files
-
-        for tenant_id, take in takes.items():
-            if tenant_id not in offences:
-                found.takes.append(take)
+        for key, files in sorted(listing.days.items()):
+            if key in owned and not self._is_wanted(source, owned[key], comparisons[key]):
                 continue
-            for when, files in take.days.items():
-                message = f"This tenant's snapshot failed, since {some(offences[tenant_id], 1)}."
-                self._report(source, tenant_id, when, message, files)
+            tenant_id, when = key
+            faults = offences(source, store, when, files)
+            if message := self._claim(source, key) or some(faults) or blocked.get(tenant_id, ""):
+                # Sizes and not ETags, which change when the source moves.
+                sizes = ascii(sorted((listed.key, listed.size) for listed in files))
+                fingerprint = hashlib.sha256(sizes.encode()).hexdigest()
+                refusal = Refusal(source, fingerprint, printable(message)[:4000])
+                found.refusals.setdefault(key, refusal)
+            else:
+                takes.setdefault(tenant_id, Take(source, tenant_id)).days[when] = files
+        found.takes += takes.values()
 
-    def _identified(self, source: Source, listing: Listing) -> dict[DayKey, list[Listed]]:
-        """Fill in the ETags that a folder's listing lacks, hashing only files that were written."""
-        store = self.session.store(source)
-        unknown = []
-        for key, files in listing.days.items():
-            for place, listed in enumerate(files):
-                if not listed.etag:
-                    seen = self.seen.get(key, {}).get(listed.key)
-                    if seen and seen.stamp == listed.stamp:
-                        files[place] = listed._replace(etag=seen.etag)
-                    else:
-                        unknown.append((key, place, seen))
-
-        def identify(listed: Listed) -> str:
-            try:
-                is_readable = 0 < listed.size <= source.size_limit
-                return store.etag(listed) if is_readable else f"size-{listed.size}"
-            except BrinkError:
-                # The copy meets the same error, and fails this tenant alone.
-                return "unreadable"
-
-        pending = [listing.days[key][place] for key, place, _ in unknown]
-        etags = in_threads(identify, pending, threads_for(pending, [store]))
-        for (key, place, seen), listed, etag in zip(unknown, pending, etags, strict=True):
-            listing.days[key][place] = listed._replace(etag=etag)
-            if seen and seen.etag == etag and self._owns(source, self.found.days[key]):
-                self.found.restamped[self.found.days[key].seen_batch_id, listed.key] = listed.stamp
-        return listing.days
-
-    def _is_wanted(self, source: Source, key: DayKey, files: list[Listed]) -> bool:
-        if self.dismissed and (*key, _fingerprint(files)) in self.dismissed:
-            return False
-        day, seen = self.found.days.get(key), self.seen.get(key, {})
-        if day is None or not self._owns(source, day):
+    def _is_wanted(self, source: Source, day: Day, compared: Comparison) -> bool:
+        if compared.is_changed:
             return True
-        if any(listed.key not in seen or seen[listed.key].etag != listed.etag for listed in files):
-            return True
-        if day.state == "withdrawn":
+        if not compared.vanished:
+            self.found.same.add(day.key)
+        if day.state == life.WITHDRAWN:
             return False
-        if len(files) < len(seen):
-            if self.accept_removals or day.state in ("failed", "held"):
+        if compared.vanished:
+            if self.retake.with_removals or day.state in (life.FAILED, life.HELD):
                 return True
-            missing = seen.keys() - {listed.key for listed in files}
-            self.found.vanished += map(self.session.store(source).uri, sorted(missing))
-        elif source.same_day == "latest_file":
-            newest = max(files, key=lambda listed: (listed.modified, listed.key))
-            if not seen[newest.key].is_newest:
-                return True
-        is_pinned = day.snapshot_batch_id != day.seen_batch_id
-        return self.full and not is_pinned
+            self.found.vanished += map(self.session.store(source).uri, compared.vanished)
+        is_pinned = day.decision == life.RESTORED and day.snapshot_batch_id != day.seen_batch_id
+        return self.retake.unchanged and not is_pinned
 
     def _owns(self, source: Source, day: Day) -> bool:
         """A source is known by its folder and format, so that it may move to another URL."""
@@ -232,7 +165,7 @@ class _Surveyor:
                 "could be counted twice. Rename the file, or exclude it."
             )
         day = self.found.days.get(key)
-        if day and day.state != "withdrawn" and not self._owns(source, day):
+        if day and day.state not in (life.NEW, life.WITHDRAWN) and not self._owns(source, day):
             owner = f"{day.source_id} ({day.source_format}, {day.source_url})"
         elif (first := self.claims.setdefault(key, source)) is not source:
             owner = f"{first.folder} ({first.format}, {first.url})"
@@ -242,28 +175,3 @@ class _Surveyor:
             f"The source {source.folder} ({source.format}, {source.url}) claims a day that the "
             f"source {owner} owns. Exclude it from one of them, or withdraw the day to hand it over."
         )
-
-    def _report(
-        self,
-        source: Source,
-        tenant_id: str | None,
-        day: date | None,
-        message: str,
-        files: Iterable[Listed] = (),
-    ) -> None:
-        found = problem(self.session, source, tenant_id, day, message, files)
-        if (tenant_id, day, found.fingerprint) not in self.dismissed:
-            self.found.problems.append(found)
-
-
-def _fingerprint(files: Iterable[Listed]) -> str:
-    identities = sorted((listed.key, listed.etag) for listed in files)
-    return hashlib.sha256(ascii(identities).encode()).hexdigest() if identities else ""
-
-
-def _nothing_there(source: Source, store: Store, listing: Listing) -> str:
-    return (
-        f"{store.uri(source.prefix)} has no eligible .{source.format} file "
-        f"({listing.ignored:,} other objects ignored). Check the source's url, its format, its "
-        "`exclude` globs, and the letter case of its folder."
-    )

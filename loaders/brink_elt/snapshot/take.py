@@ -1,23 +1,21 @@
-"""The extract_raw stage: copy the wanted tenant-days into immutable snapshots."""
+"""Copy the wanted tenant-days into snapshots: one extract_raw batch for each store and source."""
 
-import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import BrinkError, ConnectionFault
-from ..land import receipts as accounting
-from ..ledger import inventory as metadata
-from ..ledger.records import EXTRACT_RAW, Batch, Day, File, now
-from ..parallel import groups, in_threads, threads_for
+from ..ledger import inventory, life
+from ..ledger.records import EXTRACT_RAW, Batch, File, now
+from ..parallel import groups, in_threads
 from ..progress import Advance, progress
-from ..result import Failure, SnapshotResult
+from ..result import Failure
 from ..selection import Selection
 from ..session import Session
-from ..storage import Changed, Missing
+from ..storage import Changed, Missing, threads_for
 from . import findings
-from .survey import Survey, Take, problem, survey
+from .survey import Retake, Survey, Take, problem, survey
 
 _TENANTS_AT_ONCE = 4
 _FILES_IN_ONE_COMMIT = 4000
@@ -28,66 +26,39 @@ class Taken(NamedTuple):
     take: Take
     batch: Batch
     files: list[File]
-    error: BrinkError | None = None
 
 
 def snapshot(
-    session: Session,
-    selection: Selection,
-    full: bool,
-    accept_removals: bool,
-    on_work: Callable[[], object] = lambda: None,
-) -> Survey:
-    """Returns the last survey. A day that another loader records first is looked at again."""
+    session: Session, selection: Selection, retake: Retake, on_work: Callable[[], object] = str
+) -> None:
+    """A day that another loader records first is looked at again."""
     for _ in range(_PASSES):
-        found = survey(session, selection, full, accept_removals)
+        found = survey(session, selection, retake)
         if found.takes:
             on_work()
         if take_all(session, found, [start(session, take) for take in found.takes]):
             break
-        full = False
+        retake = retake._replace(unchanged=False)
     else:
-        message = "Another loader kept changing the same tenant-days. Run again."
-        session.result.failures.append(Failure(None, None, "failed", message))
+        session.result.error("Another loader kept changing the same tenant-days. Run again.")
     findings.record(session, selection, found)
-    return found
 
 
-def dry_run(session: Session, selection: Selection, full: bool, accept_removals: bool) -> None:
-    found = survey(session, selection, full, accept_removals)
+def dry_run(session: Session, selection: Selection, retake: Retake) -> None:
+    found = survey(session, selection, retake)
     for take in found.takes:
-        sizes = [listed.size for files in take.days.values() for listed in files]
-        session.result.snapshots.append(
-            SnapshotResult(
-                take.tenant_id,
-                take.source.folder,
-                len(sizes),
-                sum(sizes),
-                len(take.days),
-                min(take.days),
-                max(take.days),
-            )
-        )
-    findings.report(session, selection, found)
+        batch = start(session, take)
+        files = _planned(session, take, batch)
+        session.result.snapshots.append(inventory.summarize(batch, files, is_dry_run=True))
+    findings.report(session, found)
+    for day in findings.refused_days(session, found, found.days):
+        if day.refusal:
+            session.result.failures.append(Failure(*day.key, "failed", day.refusal))
 
 
 def start(session: Session, take: Take) -> Batch:
     """A snapshot spans dates, so its own row has none."""
-    batch = session.new_batch(EXTRACT_RAW, take.tenant_id, None, take.source)
-    return batch._replace(checkpoint="listed")
-
-
-def finish(session: Session, batch: Batch, files: Sequence[File]) -> Batch:
-    summary = metadata.summarize(batch, files)
-    fields = ("files", "bytes", "dates", "first_date", "last_date")
-    return batch._replace(
-        status="succeeded",
-        checkpoint="indexed",
-        ended_at=now(),
-        message=None,
-        index_uri=session.workspace.uri(metadata.keys_of(batch).index),
-        summary=json.dumps({name: getattr(summary, name) for name in fields}, default=str),
-    )
+    return session.new_batch(EXTRACT_RAW, take.tenant_id, None, take.source)
 
 
 def take_all(session: Session, found: Survey, batches: list[Batch]) -> bool:
@@ -106,12 +77,10 @@ def take_all(session: Session, found: Survey, batches: list[Batch]) -> bool:
             for wave in groups(taken, lambda one: len(one.files), _FILES_IN_ONE_COMMIT, 200):
                 unopposed &= record(session, found, wave)
         except KeyboardInterrupt:
-            unfinished = (
-                f"{ledger.among(batch.batch_id for batch in batches)} and status = 'running'"
-            )
-            failed = {"status": "failed", "message": "Interrupted", "ended_at": now()}
             copier.stop.set()
-            ledger.commit(lambda: ledger.update(Batch, unfinished, **failed))
+            failed = {"status": "failed", "message": "Interrupted", "ended_at": now()}
+            ids = [batch.batch_id for batch in batches]
+            ledger.commit(lambda: ledger.update(Batch, failed, batch_id=ids, status="running"))
             raise
         finally:
             copier.stop.set()
@@ -120,47 +89,40 @@ def take_all(session: Session, found: Survey, batches: list[Batch]) -> bool:
 
 def record(session: Session, found: Survey, wave: Sequence[Taken]) -> bool:
     ledger = session.ledger
-    keys = [(one.take.tenant_id, day) for one in wave if not one.error for day in one.take.days]
+    taken = {(one.take.tenant_id, when): one for one in wave if one.files for when in one.take.days}
 
     def commit() -> bool:
-        fresh = ledger.days(Selection.of(keys))
-        days = []
-        for take, batch, _, error in wave:
-            for when in () if error else take.days:
-                day, before = (
-                    fresh.get((take.tenant_id, when)),
-                    found.days.get((take.tenant_id, when)),
-                )
-                if (day and day.snapshot_batch_id) == (before and before.snapshot_batch_id):
-                    source = (take.source.folder, take.source.format, take.source.url)
-                    pointers = ("pending", batch.batch_id, batch.batch_id)
-                    new = Day(batch.company_id, batch.tenant_id, when, *source, *pointers)
-                    days.append(new._replace(**_history(day)))
+        fresh, days = ledger.days(Selection.of(taken)), []
+        for key, (take, batch, _) in taken.items():
+            new = life.new(batch.company_id, *key, take.source)
+            day = fresh.get(key, new)
+            if day.snapshot_batch_id == found.days.get(key, new).snapshot_batch_id:
+                days.append(life.seen(day, take.source, batch.batch_id, key in found.same))
         ledger.save_batches([one.batch for one in wave])
         ledger.insert([file for one in wave for file in one.files])
         ledger.save_days(days)
-        return len(days) == len(keys)
+        return len(days) == len(taken)
 
     unopposed = ledger.commit(commit)
-    for take, batch, files, error in wave:
-        if error is None:
-            session.result.snapshots.append(metadata.summarize(batch, files))
+    for take, batch, files in wave:
+        if files:
+            session.result.snapshots.append(inventory.summarize(batch, files))
             continue
-        for when, listed in take.days.items():
-            message = f"The snapshot {batch.batch_id} failed: {batch.message}"
-            found.problems.append(
-                problem(session, take.source, take.tenant_id, when, message, listed)
-            )
-        if isinstance(error, ConnectionFault):
-            accounting.mark_for_retry(
-                session, [(take.tenant_id, when) for when in take.days], error
-            )
+        message = f"The copy failed: {batch.message}"
+        found.problems += (
+            problem(session, take.source, take.tenant_id, when, message) for when in take.days
+        )
     return unopposed
 
 
-def _history(day: Day | None) -> dict[str, Any]:
-    names = ("current_batch_id", "last_batch_id", "revision")
-    return {name: getattr(day, name) for name in names} if day else {}
+def _planned(session: Session, take: Take, batch: Batch) -> list[File]:
+    names, uri = inventory.keys_of(batch), session.store(take.source).uri
+    owner = (batch.batch_id, batch.company_id, batch.tenant_id)
+    return [
+        File(*owner, when, key, uri(key), etag, size, modified, stamp, names.object(when, key))
+        for when, files in sorted(take.days.items())
+        for key, size, modified, etag, stamp, _ in sorted(files)
+    ]
 
 
 class _Copier:
@@ -174,56 +136,36 @@ class _Copier:
         self.stop = threading.Event()
 
     def take(self, work: tuple[Take, Batch]) -> Taken:
+        """A snapshot that failed has no files."""
         take, batch = work
         workspace = self.session.workspace
         try:
             files = self._copy(take, batch)
-            metadata.write(workspace, batch, files, self.threads)
+            return Taken(take, inventory.write(workspace, batch, files, self.threads), files)
         except BrinkError as error:
-            cause = str(error)
-            if isinstance(error, Changed | Missing):
-                cause += " since it was listed. The next run takes the source as it is then"
-            # A partial snapshot is of no use, and holds card data.
-            with suppress(BrinkError):
-                if not isinstance(error, ConnectionFault):
-                    workspace.delete_under(metadata.keys_of(batch).batch_prefix)
-            failed = batch._replace(status="failed", ended_at=now(), message=f"{cause}.")
-            return Taken(take, failed, [], error)
-        return Taken(take, finish(self.session, batch, files), files)
+            cause = f"{error}{' since it was listed' * isinstance(error, Changed | Missing)}"
+            if isinstance(error, ConnectionFault):
+                self.session.mark_for_retry(((take.tenant_id, when) for when in take.days), cause)
+            else:
+                # A partial snapshot is of no use, and holds card data.
+                with suppress(BrinkError):
+                    workspace.delete_under(inventory.keys_of(batch).batch_prefix)
+            message = f"{cause}. The next run tries again."
+            return Taken(take, batch._replace(status="failed", ended_at=now(), message=message), [])
 
     def _copy(self, take: Take, batch: Batch) -> list[File]:
         source, workspace = self.session.store(take.source), self.session.workspace
-        names = metadata.keys_of(batch)
         errors: list[BrinkError] = []
 
         def copy(file: File) -> File:
             if errors or self.stop.is_set():
                 raise errors[0] if errors else BrinkError("Interrupted")
             try:
-                etag, version = workspace.copy(
-                    source, file.source_key, file.etag, file.snapshot_key
-                )
+                copied = workspace.copy(source, file.source_key, file.etag, file.snapshot_key)
             except BrinkError as error:
                 errors.append(error)
                 raise
             self.advance(1)
-            return file._replace(snapshot_etag=etag, version_id=version)
+            return file._replace(snapshot_etag=copied.etag, version_id=copied.source_version)
 
-        planned: Iterable[File] = (
-            File(
-                batch.batch_id,
-                batch.company_id,
-                batch.tenant_id,
-                when,
-                listed.key,
-                source.uri(listed.key),
-                listed.etag,
-                listed.size,
-                listed.modified,
-                listed.stamp,
-                names.object(when, listed.key),
-            )
-            for when, files in sorted(take.days.items())
-            for listed in sorted(files)
-        )
-        return list(in_threads(copy, planned, self.threads))
+        return list(in_threads(copy, _planned(self.session, take, batch), self.threads))

@@ -27,6 +27,8 @@ class Stray(NamedTuple):
 class Listing:
     days: dict[DayKey, list[Listed]] = field(default_factory=dict)
     strays: list[Stray] = field(default_factory=list)
+    # Days with a file that `exclude` leaves out, which is not the same as a file that has gone.
+    excluded: set[DayKey] = field(default_factory=set)
     ignored: int = 0
 
 
@@ -38,26 +40,51 @@ def list_source(source: Source, store: Store, selection: Selection) -> Listing:
             place = locate(source, listed.key)
             if place is None:
                 listing.ignored += 1
+                if (place := _place(source, listed.key)) and not isinstance(place, Stray):
+                    listing.excluded.add(place)
             elif not isinstance(place, Stray):
                 if selection.has(*place):
                     listing.days.setdefault(place, []).append(listed)
-            elif (
-                selection.has(place.tenant_id, place.day)
-                if place.day
-                else selection.has_tenant(place.tenant_id)
-            ):
+            elif selection.touches(place.tenant_id, place.day):
                 listing.strays.append(place)
     return listing
 
 
 def locate(source: Source, key: str) -> DayKey | Stray | None:
     """None for a key that is not this source's business."""
+    spellings = (key.rpartition("/")[2], key.removeprefix(source.prefix), key)
+    if any(fnmatchcase(text, glob) for glob in source.exclude for text in spellings):
+        return None
+    return _place(source, key)
+
+
+def offences(source: Source, store: Store, day: date, files: list[Listed]) -> list[str]:
+    """Why these files of one day may not enter a snapshot."""
+    found, keys, limit = [], set(), source.size_limit
+    for listed in files:
+        cause = None
+        if listed.key in keys:
+            cause = "is a duplicate key in the listing"
+        elif not listed.key.isascii() and re.search("[\ud800-\udfff]", listed.key):
+            cause = "has a name that is not UTF-8"
+        elif listed.size == 0:
+            cause = "has zero bytes"
+        elif listed.size > limit:
+            most = f"{limit:,} bytes" if (limit + 1) % 2**20 else f"under {(limit + 1) >> 20} MiB"
+            cause = f"has {listed.size:,} bytes, and the limit (`max_object_bytes`) is {most}"
+        elif store.is_archived(listed):
+            cause = f"is archived ({listed.storage_class}) and must be restored first"
+        keys.add(listed.key)
+        if cause:
+            found.append(f"{store.uri(listed.key)} {cause}. Fix it, or add it to `exclude`.")
+    return found
+
+
+def _place(source: Source, key: str) -> DayKey | Stray | None:
     path = key.removeprefix(source.prefix)
     name = path.rpartition("/")[2]
     suffix = max((s for s in _suffixes(source) if name.lower().endswith(s)), key=len, default=None)
     if suffix is None or not key.startswith(source.prefix):
-        return None
-    if any(fnmatchcase(text, glob) for glob in source.exclude for text in (name, path, key)):
         return None
 
     # A pattern that spells out the suffix still matches it in another case.
@@ -85,8 +112,6 @@ def locate(source: Source, key: str) -> DayKey | Stray | None:
     if valid_id is None:
         cause = f"the id {tenant_id!r} {ID_RULE}" if tenant_id else "tenant_pattern does not match"
         return Stray(key, None, day, f"names no tenant: {cause}")
-    if not key.isascii() and re.search("[\ud800-\udfff]", key):
-        return Stray(key, valid_id, day, "has a name that is not UTF-8")
     return valid_id, day
 
 

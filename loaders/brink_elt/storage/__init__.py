@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from .base import Changed, Listed, Missing, Store
+from .base import Changed, Listed, Missing, Store, threads_for
 from .folder import FolderStore
 
-__all__ = ["Changed", "Listed", "Missing", "Store", "open_store"]
+__all__ = ["Changed", "Listed", "Missing", "Store", "open_store", "threads_for"]
 
 
 @cache

@@ -1,7 +1,7 @@
 """What every object store offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -77,3 +77,10 @@ class Store(ABC):
 
     def delete_under(self, prefix: str) -> None:
         self.delete([listed.key for listed in self.list(prefix)])
+
+
+def threads_for(files: Sequence[Listed], stores: Iterable[Store]) -> int:
+    """A folder gains from threads only on files large enough to hash with the GIL released."""
+    is_heavy = sum(listed.size for listed in files) > len(files) * 2**18
+    remote = [store.threads for store in stores if store.url.startswith("s3://")]
+    return max(remote, default=4 if is_heavy else 1)

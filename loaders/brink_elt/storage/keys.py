@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 TMP = "tmp/"
+TREATED = ".treated.json"
 ENTITIES = {"json": "fleet_s3_import", "xml": "sales2_get_orders"}
 
 _RECORD = re.compile(r"\w+/company_id=[^/]+/tenant_id=([^/]+)/dt=(\d{4}-\d\d-\d\d)/([^/]+)")

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import BrinkError
+from ..storage import Store
 
 if TYPE_CHECKING:
     import pyarrow
@@ -41,14 +43,24 @@ class Manifest(NamedTuple):
     read: Callable[[], Iterable[bytes]]
 
 
-class Scratch(Protocol):
+@dataclass
+class Scratch:
     """A fresh folder in the workspace for COPY and UNLOAD files. Its owner deletes it."""
 
-    def uri(self, name: str) -> str: ...
+    store: Store
+    prefix: str
+    is_used: bool = False
 
-    def write(self, name: str, data: bytes) -> None: ...
+    def uri(self, name: str) -> str:
+        self.is_used = True
+        return self.store.uri(self.prefix + name)
 
-    def read_all(self, folder: str) -> Iterable[bytes]: ...
+    def write(self, name: str, data: bytes) -> None:
+        self.is_used = True
+        self.store.write(self.prefix + name, data)
+
+    def read_all(self, folder: str) -> Iterable[bytes]:
+        return (self.store.read(found.key) for found in self.store.list(self.prefix + folder))
 
 
 class Warehouse(ABC):
@@ -106,6 +118,16 @@ class Warehouse(ABC):
     def literals(self, values: Iterable[object]) -> str:
         """A list for `in`. An empty one matches nothing."""
         return f"({', '.join(map(self.literal, values)) or 'null'})"
+
+    def temporary(
+        self, name: str, definition: str, columns: Sequence[str] = (), rows: Sequence[Row] = ()
+    ) -> str:
+        """Make a temp table anew, and return its name."""
+        self.query(f"drop table if exists {name}")
+        self.query(f"create temp table {name} ({definition})")
+        if rows:
+            self.insert(name, columns, rows)
+        return name
 
     def tables(self, schemas: Iterable[str]) -> set[tuple[str, str]]:
         """The tables and views of these schemas."""

@@ -109,10 +109,7 @@ class DuckDB(Warehouse):
     def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:
         mark = secrets.token_hex(8)
         failures = {}
-        self.query(
-            "create or replace temp table brink_documents "
-            "(batch_id varchar, raw_path varchar, document varchar)"
-        )
+        self.temporary("brink_documents", "batch_id varchar, raw_path varchar, document varchar")
         for manifest in manifests:
             with TemporaryDirectory() as folder, self._connected() as connection:
                 for number, data in enumerate(manifest.read()):

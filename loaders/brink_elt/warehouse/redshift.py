@@ -4,7 +4,7 @@ import gzip
 import json
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ import redshift_connector
 from botocore.exceptions import BotoCoreError, ClientError
 
 from ..errors import BrinkError, ConnectionFault, printable
+from ..parallel import groups
 from . import redshift_sql
 from .base import INCOMING, Incoming, Manifest, Row, Scratch, T, Warehouse
 from .target import RedshiftTarget
@@ -65,7 +66,7 @@ class Redshift(Warehouse):
 
     def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
         values = [self.literals(row) for row in rows]
-        for chunk in _chunks(values, len, _STATEMENT_BYTES):
+        for chunk in groups(values, len, _STATEMENT_BYTES):
             self.query(f"insert into {table} ({', '.join(columns)}) values {', '.join(chunk)}")
 
     def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
@@ -87,10 +88,11 @@ class Redshift(Warehouse):
             scratch.write(name, gzip.compress(b"".join(map(_line, part)), compresslevel=1))
             return {"url": scratch.uri(name), "mandatory": True}
 
-        self._recreate(redshift_sql.COPIED, redshift_sql.INCOMING_TABLE)
+        self.temporary(*redshift_sql.COPIED)
+        self.temporary(*redshift_sql.INCOMING_TABLE)
         if not orders:
             return
-        parts = list(_chunks(orders, lambda order: len(order.payload), _PART_BYTES))
+        parts = list(groups(orders, lambda order: len(order.payload), _PART_BYTES))
         with ThreadPoolExecutor(4) as pool:
             entries = list(pool.map(upload, range(len(parts)), parts))
         scratch.write("orders.manifest", json.dumps({"entries": entries}).encode())
@@ -101,12 +103,8 @@ class Redshift(Warehouse):
             raise BrinkError(f"COPY loaded {staged:,} of {len(orders):,} orders; none was landed")
 
     def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:
-        self._recreate(
-            redshift_sql.COPIED,
-            redshift_sql.DOCUMENTS,
-            redshift_sql.INCOMING_TABLE,
-            redshift_sql.REPLIES_TABLE,
-        )
+        for table in redshift_sql.DIRECT_TABLES:
+            self.temporary(*table)
         failures = {}
         for manifest in manifests:
             try:
@@ -163,11 +161,6 @@ class Redshift(Warehouse):
         cursor = self._connection.cursor()
         cursor.execute(f"select * from ({sql}) as shown limit 0")
         return pa.schema([(c[0], types.get(c[1], pa.string())) for c in cursor.description])
-
-    def _recreate(self, *definitions: tuple[str, str]) -> None:
-        for name, columns in definitions:
-            self.query(f"drop table if exists {name}")
-            self.query(f"create temp table {name} ({columns})")
 
     def _copy(self, manifest_uri: str, compression: str = "") -> None:
         [(since,)] = self.query("select getdate()")
@@ -240,16 +233,3 @@ class Redshift(Warehouse):
 def _line(order: Incoming) -> bytes:
     lineage = json.dumps(dict(zip(Incoming._fields, order[:-1], strict=False)))
     return b'%b, "payload": %b}\n' % (lineage[:-1].encode(), order.payload)
-
-
-def _chunks(items: Sequence[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    chunk: list[T] = []
-    total = 0
-    for item in items:
-        chunk.append(item)
-        total += size(item)
-        if total >= limit:
-            yield chunk
-            chunk, total = [], 0
-    if chunk:
-        yield chunk

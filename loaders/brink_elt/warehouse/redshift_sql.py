@@ -11,6 +11,7 @@ INCOMING_TABLE = (
     "batch_id varchar(64), order_ordinal integer, order_id bigint, is_closed boolean, "
     "net_sales decimal(18, 6), raw_path varchar(2048), payload super",
 )
+DIRECT_TABLES = (COPIED, DOCUMENTS, INCOMING_TABLE, REPLIES_TABLE)
 
 PREPARED_ORDERS = f"""
 insert into {INCOMING}

@@ -1,0 +1,95 @@
+"""Plan the landing of tenant-days: which files to read for each, how, and why."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..ledger.records import NORMALIZE_LOAD, Batch, Day, File, FileResult
+from ..reader import PARSER_VERSION, Treatment
+from ..selection import Selection
+from ..session import Session
+from ..settings import Source
+
+# `treat` lands a day's current orders again, with less personal data in them.
+Purpose = Literal["load", "accept", "restore", "treat"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One normalize_load batch to land. `day` is the tenant-day as it stood when this was planned."""
+
+    day: Day
+    batch: Batch
+    files: list[File]
+    source: Source
+    treatment: Treatment
+    workspace_url: str
+    purpose: Purpose
+    waived: Collection[str]
+
+    @property
+    def size(self) -> int:
+        # JSON shrinks about tenfold under gzip.
+        return sum(file.size_bytes * (10 if file.is_gzip else 1) for file in self.files)
+
+    @property
+    def is_repeat(self) -> bool:
+        """True when these orders were let in before, and so are not judged again."""
+        return self.purpose == "treat"
+
+
+def plan(
+    session: Session,
+    wanted: Iterable[tuple[Day, str | None]],
+    purpose: Purpose = "load",
+    waived: Collection[str] = (),
+) -> list[Job]:
+    """A job for each tenant-day and the snapshot to take it from, in date order."""
+    wanted = sorted(wanted, key=lambda pair: pair[0].key[::-1])
+    if not wanted:
+        return []
+    ledger = session.ledger
+    files = ledger.files((snapshot_id, day.business_date) for day, snapshot_id in wanted)
+    attempts = ledger.batches(day.last_batch_id for day, _ in wanted)
+    cutoff, treatment = ledger.cutoff(), session.treatment()
+
+    jobs = []
+    for day, snapshot_id in wanted:
+        source, last = session.source_of(day), attempts.get(day.last_batch_id or "")
+        is_rerun = last and (last.upstream_batch_id == snapshot_id or last.status != "succeeded")
+        is_old = cutoff is not None and day.business_date < cutoff
+        batch = session.new_batch(NORMALIZE_LOAD, *day.key, source)._replace(
+            upstream_batch_id=snapshot_id,
+            rerun_of_batch_id=day.last_batch_id if is_rerun else None,
+            reader_signature=signature(session, day),
+            landing_mode="direct" if source.landing == "direct" and not is_old else "prepared",
+        )
+        reading = (source, Treatment("drop") if is_old else treatment, session.settings.workspace)
+        jobs.append(Job(day, batch, files[batch.origin], *reading, purpose, waived))
+    return jobs
+
+
+def plan_again(session: Session, batches: Sequence[Batch], purpose: Purpose) -> list[Job]:
+    """Jobs that read the files which these batches read, whatever the settings say by now."""
+    ledger = session.ledger
+    by_day = {batch.key: batch for batch in batches}
+    prepared = [batch.batch_id for batch in batches if batch.landing_mode != "direct"]
+    skipped = ledger.select(FileResult, batch_id=prepared, orders_read=None)
+    unread = {(result.batch_id, result.source_key) for result in skipped}
+    days = ledger.days(Selection.of(by_day)).values()
+    jobs = []
+    for job in plan(session, ((day, by_day[day.key].upstream_batch_id) for day in days), purpose):
+        earlier = by_day[job.day.key]
+        files = [file for file in job.files if (earlier.batch_id, file.source_key) not in unread]
+        mode = job.batch.landing_mode if earlier.landing_mode == "direct" else "prepared"
+        jobs.append(replace(job, files=files, batch=job.batch._replace(landing_mode=mode)))
+    return jobs
+
+
+def signature(session: Session, day: Day) -> str:
+    """The settings that decide a day's fate. A failed or held one is read again when they change."""
+    source = session.source_of(day)
+    reading = (source.same_day, source.allow_other_business_dates, source.max_object_bytes)
+    text = repr((PARSER_VERSION, source.landing, *reading))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

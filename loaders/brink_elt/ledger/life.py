@@ -1,0 +1,97 @@
+"""A tenant-day's life: its states, and the day that each event leaves. Nothing else sets them.
+
+    new ── seen ──▶ pending ──▶ loaded, failed or held ── seen ──▶ pending ...
+
+`withdrawn` can follow any state, and `restored` any that has a snapshot. A failed or held day
+keeps the rows that it has.
+
+A refusal, such as a file of zero bytes, is found before any snapshot. It stands beside the state:
+the day counts as failed while it lasts, and is what it was before once it ends.
+"""
+
+from datetime import date
+
+from ..settings import Source
+from .records import Batch, Day
+
+NEW, PENDING, LOADED = "new", "pending", "loaded"
+FAILED, HELD, WITHDRAWN = "failed", "held", "withdrawn"
+
+# A day's `cause` when it failed because its snapshot is lost, and not for what its files say.
+DAMAGED = "damaged"
+# A day's `decision`: what a person settled for these very bytes. It lasts until they change.
+ACCEPTED, RESTORED, RENAMED = "accepted", "restored", "renamed"
+# In `refused_files`: whichever files are refused next.
+ANY_FILES = "*"
+
+
+def new(company_id: str, tenant_id: str, when: date, source: Source) -> Day:
+    return Day(company_id, tenant_id, when, source.folder, source.format, source.url, NEW)
+
+
+def seen(day: Day, source: Source, snapshot_id: str, has_same_bytes: bool) -> Day:
+    return _in_state(day, PENDING)._replace(
+        source_id=source.folder,
+        source_format=source.format,
+        source_url=source.url,
+        seen_batch_id=snapshot_id,
+        snapshot_batch_id=snapshot_id,
+        decision=day.decision if has_same_bytes else None,
+        refusal=None,
+        refused_files=None,
+    )
+
+
+def refused(day: Day, files: str, message: str) -> Day:
+    """`files` is their fingerprint. A refusal that a person dismissed stays so for those files."""
+    is_dismissed = day.refusal is None and day.refused_files in (files, ANY_FILES)
+    return day._replace(refused_files=files, refusal=None if is_dismissed else message)
+
+
+def no_longer_refused(day: Day) -> Day:
+    return day._replace(refusal=None, refused_files=None)
+
+
+def landed(day: Day, batch: Batch) -> Day:
+    return _read(day, batch, LOADED)._replace(current_batch_id=batch.batch_id)
+
+
+def failed(day: Day, batch: Batch, cause: str | None) -> Day:
+    return _read(day, batch, FAILED)._replace(cause=cause)
+
+
+def held(day: Day, batch: Batch, reason: str, rival_batch_id: str | None) -> Day:
+    return _read(day, batch, HELD)._replace(cause=reason, rival_batch_id=rival_batch_id)
+
+
+def accepted(day: Day, batch: Batch) -> Day:
+    return landed(day, batch)._replace(decision=ACCEPTED)
+
+
+def restored(day: Day, batch: Batch) -> Day:
+    return landed(day, batch)._replace(decision=RESTORED, refusal=None)
+
+
+def withdrawn(day: Day, batch: Batch) -> Day:
+    return _in_state(day, WITHDRAWN, batch.message)._replace(
+        current_batch_id=None, last_batch_id=batch.batch_id, decision=None, refusal=None
+    )
+
+
+def treated(day: Day, batch: Batch) -> Day:
+    """The day's rows have landed again with less in them. That settles no failure or hold."""
+    return (
+        landed(day, batch) if day.state == LOADED else day._replace(current_batch_id=batch.batch_id)
+    )
+
+
+def _read(day: Day, batch: Batch, state: str) -> Day:
+    return _in_state(day, state, None if state == LOADED else batch.message)._replace(
+        snapshot_batch_id=batch.upstream_batch_id or "",
+        last_batch_id=batch.batch_id,
+        reader_signature=batch.reader_signature,
+    )
+
+
+def _in_state(day: Day, state: str, message: str | None = None) -> Day:
+    return day._replace(state=state, message=message, cause=None, rival_batch_id=None)

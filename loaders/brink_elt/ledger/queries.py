@@ -1,0 +1,110 @@
+"""The questions that take more than one table of the ledger, or more than a plain match."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from ..selection import DayKey, Selection
+from . import life
+from .macros import macros
+from .records import Batch, Contract, Day, File, Tenant, UnknownMember
+from .tables import Ledger
+
+
+class Seen(NamedTuple):
+    """A file as it was at its day's last snapshot."""
+
+    source_key: str
+    etag: str
+    stamp: str | None
+    size_bytes: int
+
+
+class Standing(NamedTuple):
+    tenant_id: str
+    business_date: date
+    status: Any
+    order_count: int | None
+    net_sales: Decimal | None
+    checkpoint: str | None
+    message: str | None
+
+
+def seen_files(ledger: Ledger, selection: Selection) -> dict[DayKey, list[Seen]]:
+    """Each day's files, the newest last."""
+    found: dict[DayKey, list[Seen]] = {}
+    for tenant_id, when, *identity in ledger.warehouse.query(f"""
+        select tenant_id, business_date, {", ".join(Seen._fields)}
+        from {ledger.table(File)}
+        where {ledger.within(selection)} and batch_id || cast(business_date as varchar) in (
+            select seen_batch_id || cast(business_date as varchar) from {ledger.table(Day)}
+            where {ledger.within(selection)}
+        )
+        order by last_modified, source_key
+    """):
+        found.setdefault((tenant_id, when), []).append(Seen(*identity))
+    return found
+
+
+def tenant_ids(ledger: Ledger, having: str = "true") -> set[str]:
+    rows = ledger.warehouse.query(
+        f"select distinct tenant_id from {ledger.table(Day)} where {ledger.ours} and {having}"
+    )
+    return {tenant_id for (tenant_id,) in rows}
+
+
+def live_tenant_ids(ledger: Ledger) -> set[str]:
+    """The stores that have a snapshot which is not withdrawn."""
+    return tenant_ids(ledger, f"state not in ('{life.NEW}', '{life.WITHDRAWN}')")
+
+
+def unsettled(ledger: Ledger, selection: Selection) -> list[Day]:
+    """The days that are failed or held."""
+    rows = ledger.warehouse.query(f"""
+        select {", ".join(Day._fields)} from {ledger.table(Day)}
+        where {ledger.within(selection)} and {macros().day_trouble("brink_days")} is not null
+        order by tenant_id, business_date
+    """)
+    return list(map(Day._make, rows))
+
+
+def standings(ledger: Ledger, selection: Selection, tenants: list[Tenant]) -> list[Standing]:
+    """What audit.coverage shows, for the selected dates and by today's settings."""
+    warehouse = ledger.warehouse
+    stores = warehouse.temporary("brink_stores", macros().tenant_columns(), Tenant._fields, tenants)
+    dates = (warehouse.literal(day) if day else None for day in (selection.start, selection.end))
+    rows = warehouse.query(f"""
+        {macros().day_standings(warehouse.schema(ledger.schema), stores, *dates)}
+        select {", ".join(Standing._fields)} from standings
+        where {ledger.within(selection)} order by tenant_id, business_date
+    """)
+    return list(map(Standing._make, rows))
+
+
+def history(ledger: Ledger, day: Selection) -> list[Batch]:
+    """One day's snapshots and the attempts to land them, the oldest first."""
+    snapshots = ledger.batches(file.batch_id for file in ledger.select(File, day))
+    return sorted([*snapshots.values(), *ledger.select(Batch, day)], key=lambda b: b.started_at)
+
+
+def row_counts(ledger: Ledger, batch_ids: Iterable[str]) -> dict[str, int]:
+    """Each tested batch's rows in all 18 tables."""
+    rows = ledger.warehouse.query(
+        f"select batch_id, sum(row_count) from {ledger.table(Contract)} "
+        f"where batch_id in {ledger.warehouse.literals(batch_ids)} group by batch_id"
+    )
+    return dict(rows)
+
+
+def unknown_paths(ledger: Ledger) -> set[str]:
+    rows = ledger.warehouse.query(f"select distinct member_path from {ledger.table(UnknownMember)}")
+    return {path for (path,) in rows}
+
+
+def batch_of_any_company(ledger: Ledger, batch_id: str) -> list[Batch]:
+    rows = ledger.warehouse.query(
+        f"select {', '.join(Batch._fields)} from {ledger.table(Batch)} "
+        f"where batch_id = {ledger.warehouse.literal(batch_id)}"
+    )
+    return list(map(Batch._make, rows))
