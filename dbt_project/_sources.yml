@@ -14,6 +14,8 @@ sources:
         description: One row for each batch of either stage.
       - name: brink_days
         description: One row for each tenant-day, with its state and its current batch.
+      - name: brink_moves
+        description: One row for each pair of batches that had two versions of one order, on two dates.
       - name: brink_problems
         description: Errors that the last listing or copy met.
       - name: brink_tenants

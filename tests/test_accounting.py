@@ -23,11 +23,14 @@ def version(net, modified):
 
 
 def test_every_spelling_lands_the_same_day(project):
+    def own(number):
+        return [order | {"Id": order["Id"] + 100 * number} for order in orders()]
+
     project.configure({"suffixes": [".json.gz", ".jsonl"]}, {"format": "xml"})
     for number, (format, write) in enumerate(spellings.ALL.values()):
-        project.put(f"s{number}.{format}", write(orders()))
-    project.put("packed.JSON.GZ", gzip.compress(to_json(orders())))
-    project.put("lines.jsonl", spellings.JSON["one on each line"](orders()))
+        project.put(f"s{number}.{format}", write(own(number)))
+    project.put("packed.JSON.GZ", gzip.compress(to_json(own(-1))))
+    project.put("lines.jsonl", spellings.JSON["one on each line"](own(-2)))
     project.cli("load")
     assert list(project.landed().values()) == [figures(orders())] * (len(spellings.ALL) + 2)
     assert project.one("select count(*) from landing.brink_unknown_members") == 0

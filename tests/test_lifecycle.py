@@ -19,7 +19,7 @@ def test_the_ledger_records_each_batch(built):
     batches = built.sql("""
         select pipeline_stage, status, checkpoint, is_current, trigger_type, operation_name, count(*)
         from landing.brink_batches
-        where started_at <= ended_at and parser_version = 1 and contract_version = 1
+        where started_at <= ended_at and parser_version = 2 and contract_version = 1
         group by all order by 1
     """)
     assert batches == [
@@ -60,7 +60,7 @@ def test_normalize_refuses_the_wrong_upstream(project):
     current = load(project)
     project.put("s1.json", orders(day=D2), D2)
     other_date = load(project)
-    project.put("s2.json", orders())
+    project.put("s2.json", orders("s2"))
     other_tenant = load(project)
     project.put("s1.json", b"", D3)
     project.cli("load", status=1)
@@ -124,10 +124,12 @@ def test_one_source_owns_a_day(project):
     project.configure({}, {"format": "xml"})
     project.put("s1.json", orders())
     project.put("s1.xml", orders(count=13))
-    project.put("s2.xml", orders())
+    project.put("s2.xml", orders("s2"))
     for _ in range(2):
         assert "claims a day" in project.cli("load", status=1).err
-        assert project.landed() == dict.fromkeys([("s1", D1), ("s2", D1)], figures(orders()))
+        assert project.landed() == {
+            (tenant, D1): figures(orders(tenant)) for tenant in ("s1", "s2")
+        }
     project.configure({"format": "xml"})
     project.cli("load", status=1)
     project.cli("withdraw", *DAY, "--reason", "The XML feed takes over", "--no-build")
@@ -158,7 +160,7 @@ def test_status_shows_each_state_and_the_next_command(built):
     built.put("s1.json", b"{", D2)
     built.put("s3.json", [], D3)
     built.cli("run", status=1)
-    built.put("s4.json", orders(day=D3), D3)
+    built.put("s4.json", orders("s4", D3), D3)
     built.cli("load", status=1)
 
     expected = {

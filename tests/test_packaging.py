@@ -116,7 +116,7 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
     project.configure()
     uneven = orders()
     for order in uneven[:2]:
-        order["GrossSales"] += 1
+        order["Entries"][0]["ItemGrossSales"] += 1
     project.put("s1.json", uneven)
     project.cli("load")
 

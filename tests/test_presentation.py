@@ -84,6 +84,7 @@ def sales(tmp_path_factory):
     project.configure(tables={"tenants.s1": {"time_zone": "America/Chicago"}}, export=False)
     project.put("s1.json", DAY)
     project.put("s1.json", [], D2)
+    project.put("zeroed.json", [order(7, "01T17:00", "9", "0", [line(16, "9")])])
     project.put("zoneless.json", orders(count=400))
     project.warnings = project.cli("run").err
     return project
@@ -134,9 +135,12 @@ def test_no_view_has_guest_or_card_data(sales):
         ]
 
 
-def test_only_the_doubly_priced_combo_fails_to_reconcile(sales):
+def test_only_the_doubly_priced_combo_and_the_zeroed_order_fail_to_reconcile(sales):
     variances = "select tenant_id, order_id, check_name, difference from audit.reconciliation"
-    assert sales.sql(variances) == [("s1", 6, "gross_sales", -6)]
+    assert sorted(sales.sql(variances)) == [
+        ("s1", 6, "gross_sales", -6),
+        ("zeroed", 7, "net_sales", -9),
+    ]
     assert "audit.reconciliation" in sales.warnings
 
 

@@ -200,7 +200,7 @@ def test_statements_do_not_grow_with_files_and_text_stays_text(redshift):
     counts = []
     for day, stores in ((D2, 2), (D3, 12)):
         for store in range(stores):
-            redshift.put(f"t{day.day}{store}.json", orders(day=day, count=1), day)
+            redshift.put(f"t{day.day}{store}.json", orders(f"t{store}", day, 1), day)
         redshift.standin.statements.clear()
         redshift.cli("load")
         counts.append(len(redshift.standin.statements))

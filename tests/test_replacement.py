@@ -1,20 +1,23 @@
 """A tenant-day is replaced whole, in every table, however dbt is run."""
 
 import shutil
-from decimal import Decimal
 
-import pytest
-
-from support.project import D1, D2, D3, REPOSITORY, TABLES, Project, figures, net_sales, orders
+from support.project import D1, D2, D3, REPOSITORY, TABLES, Project, net_sales, orders
 
 
 def bare(found):
-    """The same orders with no child rows at all, and a dollar more each."""
+    """The same orders with no child rows at all, and a dollar more each. This is held."""
     return [
         {name: [] if isinstance(value, list) else value for name, value in order.items()}
         | {"NetSales": order["NetSales"] + 1}
         for order in found
     ]
+
+
+def send(project, found, *options):
+    project.put("s1.json", found)
+    project.cli("load", status=1)
+    return project.cli("accept", "--tenant", "s1", "--reason", "Corrected", "--json", *options)
 
 
 def rows_of(tables, tenant, day):
@@ -24,8 +27,7 @@ def rows_of(tables, tenant, day):
 def test_a_corrected_file_replaces_its_day_in_all_eighteen_tables(built):
     before = built.staging()
     assert all(rows_of(before, "s1", D1).values())
-    built.put("s1.json", bare(orders()))
-    assert built.cli("run", "--json").json["tenant_days"] == 1
+    assert send(built, bare(orders())).json["tenant_days"] == 1
 
     after = built.staging()
     counts = {table: len(rows) for table, rows in rows_of(after, "s1", D1).items()}
@@ -64,14 +66,13 @@ def test_a_dropped_table_is_not_nothing_new(built):
 
 def test_partial_builds_and_loads_between_them_end_right(built, tmp_path):
     published = built.daily_sales()
-    built.put("s1.json", bare(orders()))
-    built.cli("load")
+    send(built, bare(orders()), "--no-build")
     built.dbt("run", "--empty")
     built.dbt("build", "--select", "+brink_sales2_order_entry_taxes")
     # This lands in the middle: some models have the second version of the day, and some the first.
-    built.put("s1.json", orders(seed=5, count=14))
+    send(built, orders(seed=5, count=14), "--no-build")
     built.put("s3.json", orders("s3", D3), D3)
-    built.cli("load", "--accept-removals")
+    built.cli("load")
     built.dbt(
         "run", "--select", "brink_sales2_order_payments", "brink_sales2_orders", "--full-refresh"
     )
@@ -98,8 +99,7 @@ def test_a_model_that_fails_midway_keeps_its_rows_and_heals(built, tmp_path):
     hook = "      brink_sales2_order_taxes:\n        +post-hook: select error('boom')\n    presentation:"
     (tmp_path / "dbt_project.yml").write_text(text.replace("    presentation:", hook))
 
-    built.put("s1.json", bare(orders()))
-    built.cli("load")
+    send(built, bare(orders()), "--no-build")
     built.dbt("build", project=tmp_path, status=1)
     half = built.staging()
     assert half["brink_sales2_order_taxes"] == before["brink_sales2_order_taxes"]
@@ -118,48 +118,11 @@ def test_a_new_landing_schema_leaves_no_rows_of_the_old_one(built):
     assert built.one("select count(*) from staging.brink_sales2_orders") == 12
 
 
-def test_an_order_on_two_dates_fails_until_one_is_withdrawn(built):
+def test_a_withdrawn_day_leaves_every_table_and_file(built):
     published = built.daily_sales()
-    built.configure({"allow_other_business_dates": True})
-    built.put("s1.json", orders("s1", D1), D3)
-    assert "brink_order_is_on_one_date" in built.cli("run", status=1).err
-    assert built.daily_sales() == published
-    assert not built.objects("load/company_id=acme/tenant_id=s1/_current/dt=2025-11-03")
-    assert "waiting for dbt" in built.cli("status", "--check", status=1).out
-
     built.cli("withdraw", "--tenant", "s1", "--from", D2, "--reason", "Filed under the wrong date")
     del published["s1", D2]
     assert built.daily_sales() == published
     assert not any(rows_of(built.staging(), "s1", D2).values())
     assert not [key for key in built.objects("load/") if "s1" in key and "dt=2025-11-02" in key]
     assert built.cli("run", "--full", "--tenant", "s1", "--from", D2).out == "Nothing new.\n"
-
-
-@pytest.mark.parametrize("resend", [orders()[:-2], []], ids=["filtered", "empty"])
-def test_a_replacement_that_loses_closed_orders_is_held(project, resend):
-    project.put("s1.json", orders())
-    project.cli("load")
-    project.put("s1.json", resend)
-    project.put("s2.json", [])
-    lost = [order for order in orders()[len(resend) :] if order["IsClosed"]]
-    [held] = project.cli("load", "--json", status=1).json["failures"]
-    assert (held["status"], held["is_new"]) == ("held", True)
-    assert f"lacks {len(lost)} closed orders ({lost[0]['Id']}, " in held["message"]
-    assert f"net sales of {net_sales(lost)}" in held["message"]
-    assert project.landed() == {("s1", D1): figures(orders()), ("s2", D1): (0, 0)}
-
-    assert "HELD (old)" in project.cli("load", status=1).err
-    project.cli("load", "--tenant", "s2", "--accept-removals")
-    assert project.landed()["s1", D1] == figures(orders())
-    project.cli("load", "--accept-removals")
-    assert project.landed()["s1", D1] == figures(resend)
-
-
-def test_an_open_order_may_go_and_a_closed_one_may_reopen(project):
-    project.put("s1.json", orders())
-    project.cli("load")
-    later = [order for order in orders() if order["IsClosed"]]
-    later[0] |= {"IsClosed": False, "NetSales": Decimal(0)}
-    project.put("s1.json", later)
-    project.cli("load")
-    assert project.landed() == {("s1", D1): figures(later)}

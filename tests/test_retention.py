@@ -15,9 +15,9 @@ with (REPOSITORY / "seeds" / "brink_field_catalog.csv").open() as file:
     PERSONAL = [row["path"] for row in csv.DictReader(file) if row["sensitivity"]]
 
 
-def marked(day, marker="ZZPERSON", count=12):
+def marked(day, marker="ZZPERSON", count=12, tenant="s1"):
     """Orders with the marker in every personal member, and in one that the catalog does not know."""
-    found = spellings.rewrite(orders(day=day, count=count))
+    found = spellings.rewrite(orders(tenant, day, count))
     planted = set()
 
     def plant(node, prefix):
@@ -58,8 +58,8 @@ def test_retain_leaves_no_personal_data_and_every_figure(project):
     project.put("s1.json", marked(D1))
     project.put("s1.json", marked(RECENT, "ZZRECENT"), RECENT)
     project.put("s2.xml", marked(D2), D2)
-    project.put("gone.json", marked(D1))
-    project.put("broken.json", marked(D1))
+    project.put("gone.json", marked(D1, tenant="gone"))
+    project.put("broken.json", marked(D1, tenant="broken"))
     project.cli("load")
     project.put("s1_late.json", marked(D1, count=14)[10:])
     project.put("broken.json", [order | {"Total": "N/A"} for order in marked(D1)])
@@ -89,11 +89,11 @@ def test_retain_leaves_no_personal_data_and_every_figure(project):
     assert project.cli("retain", "--json").json["plan"]["tenant_days"] == 0
 
     project.cli("normalize", "--tenant", "s2", "--business-date", D2, "--force-reset", "--no-build")
-    project.put("late.json", marked(D1))
-    project.put("broken.json", marked(D1))
+    project.put("late.json", marked(D1, tenant="late"))
+    project.put("broken.json", marked(D1, tenant="broken"))
     project.cli("run", "--full")
     assert all(key.startswith("raw/") for key in places(project, "ZZPERSON"))
-    assert project.landed()["late", D1] == figures(orders())
+    assert project.landed()["late", D1] == figures(orders("late"))
     project.cli("retain", "--apply", "--no-build")
     assert places(project, "ZZPERSON") == set()
 

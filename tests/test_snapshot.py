@@ -9,7 +9,7 @@ import pytest
 from brink_elt.samples import to_json
 from support.project import D1, D2, D3, figures, fleet_key, orders
 
-SMALL = orders(count=2)
+SMALL, OTHER = orders(count=2), orders("other", count=2)
 
 
 def snapshot_id(project, *arguments):
@@ -76,12 +76,12 @@ def test_an_xml_snapshot_has_no_manifests(project):
 )
 def test_a_file_with_no_date_fails_its_store_before_any_copy(anywhere, key, data, cause):
     anywhere.put("bad.json", SMALL)
-    anywhere.put("good.json", SMALL)
+    anywhere.put("good.json", OTHER)
     anywhere.put_key(key, data)
     failed = anywhere.cli("load", status=1).err
     assert all(part in failed for part in (key, cause, "`exclude`", "(new)"))
     assert not anywhere.objects("raw/company_id=acme/tenant_id=bad/")
-    assert anywhere.landed() == {("good", D1): figures(SMALL)}
+    assert anywhere.landed() == {("good", D1): figures(OTHER)}
     assert anywhere.sql("select status from landing.brink_batches where tenant_id = 'bad'") == [
         ("failed",)
     ]
@@ -167,7 +167,7 @@ def test_only_new_work_is_taken_and_a_day_is_taken_whole(anywhere):
     assert taken() == [("s2", 1, 1)]
     anywhere.put("s2.json", SMALL)
     assert taken() == []
-    anywhere.put("s1_late.json", SMALL)
+    anywhere.put("s1_late.json", OTHER)
     assert taken() == [("s1", 2, 1)]
     assert taken("--full") == [("s1", 4, 3), ("s2", 1, 1)]
 

@@ -18,6 +18,7 @@ checks as (
 
     {% for name, header, detail, applies in [
         ('gross_sales', 'gross_sales', 'line_gross + surcharges', 'true'),
+        ('net_sales', 'net_sales', 'gross_sales - discounts - promotions', 'true'),
         ('order_taxes', 'tax', 'listed_tax', 'true'),
         ('line_taxes', 'tax', 'line_tax', 'true'),
         ('discount_allocations', 'discounts', 'discount_shares', 'true'),

@@ -19,7 +19,7 @@ models:
       - name: _etl_batch_id
         description: The order's batch.
       - name: check_name
-        description: One of gross_sales, order_taxes, line_taxes, discount_allocations, promotion_allocations and payments.
+        description: One of gross_sales, net_sales, order_taxes, line_taxes, discount_allocations, promotion_allocations and payments.
       - name: header_amount
         description: What the order states.
       - name: detail_amount

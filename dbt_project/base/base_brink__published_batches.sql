@@ -2,9 +2,9 @@
 
 -- `dbt build` reaches this model only when every test of these has passed.
 {% for name in [
-    'base_brink__item_facts',
+    'base_brink__line_facts',
     'base_brink__order_facts',
-    'base_brink__tender_facts',
+    'base_brink__payment_facts',
     'brink_sales2_order_payment_additional_data',
     'brink_sales2_order_payment_details',
     'brink_sales2_order_entry_voids',

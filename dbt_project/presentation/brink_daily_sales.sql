@@ -6,7 +6,15 @@ with days as (
 
 orders as (
 
-    select * from {{ ref('base_brink__order_facts') }}
+    {{ brink.counted(ref('base_brink__order_facts')) }}
+
+),
+
+moved_away as (
+
+    select earlier_batch_id, count(distinct order_id) as order_count
+    from {{ ref('base_brink__published_moves') }}
+    group by earlier_batch_id
 
 ),
 
@@ -28,9 +36,10 @@ daily as (
 
     from days
     left join orders on days.batch_id = orders._etl_batch_id
-    group by 1, 2, 3, days.order_count
+    left join moved_away on days.batch_id = moved_away.earlier_batch_id
+    group by 1, 2, 3, days.order_count, moved_away.order_count
     -- After a full refresh a day's published rows may be gone. It is then absent, never zero.
-    having count(orders.order_key) = days.order_count
+    having count(orders.order_key) = days.order_count - coalesce(moved_away.order_count, 0)
 
 )
 

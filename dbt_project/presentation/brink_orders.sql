@@ -1,7 +1,6 @@
 with orders as (
 
-    select * from {{ ref('base_brink__order_facts') }}
-    where _etl_batch_id in (select published.batch_id from {{ ref('base_brink__published_batches') }} as published)
+    {{ brink.counted(ref('base_brink__order_facts')) }}
 
 ),
 

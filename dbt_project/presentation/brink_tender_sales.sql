@@ -1,13 +1,27 @@
-select
-    company_id,
-    tenant_id,
-    business_date,
-    payment_business_date,
-    tender_id,
-    payments,
-    amount,
-    tips,
-    open_order_amount
+{{ config(post_hook="{{ brink.drop_format_1_table('base_brink__tender_facts') }}") }}
 
-from {{ ref('base_brink__tender_facts') }}
-where _etl_batch_id in (select published.batch_id from {{ ref('base_brink__published_batches') }} as published)
+with payments as (
+
+    {{ brink.counted(ref('base_brink__payment_facts')) }}
+
+),
+
+tenders as (
+
+    select
+        company_id,
+        tenant_id,
+        business_date,
+        payment_business_date,
+        tender_id,
+        count(*) as payments,
+        sum(amount) as amount,
+        sum(tips) as tips,
+        sum(case when is_closed then 0 else amount end) as open_order_amount
+
+    from payments
+    group by 1, 2, 3, 4, 5
+
+)
+
+select * from tenders

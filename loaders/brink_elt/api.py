@@ -13,7 +13,9 @@ from . import pipeline
 from .errors import BrinkError, SettingsError
 from .export import parquet
 from .export.views import FileFormat, unload
+from .operations import accept as _accept
 from .operations import doctor as _doctor
+from .operations import rename as _rename
 from .operations import replay
 from .operations import retain as _retain
 from .operations import status as _status
@@ -42,12 +44,14 @@ __all__ = [
     "SettingsError",
     "SnapshotResult",
     "Status",
+    "accept",
     "doctor",
     "export",
     "export_model",
     "load",
     "load_settings",
     "normalize",
+    "rename",
     "restore",
     "retain",
     "run",
@@ -169,6 +173,39 @@ def restore(
     selection = Selection((tenant_id,), business_date, business_date)
     with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
         replay.restore(session, selection, extract_batch_id)
+        pipeline.finish(session, selection, build)
+    return session.result
+
+
+def accept(
+    settings: Settings,
+    selection: Selection,
+    reason: str,
+    *,
+    build: bool = True,
+    trigger: str = "accept",
+    requested_by: str | None = None,
+) -> Result:
+    """Land the snapshots of held tenant-days as they are. A duplicate stays held."""
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        _accept.accept(session, selection, reason)
+        pipeline.finish(session, selection, build)
+    return session.result
+
+
+def rename(
+    settings: Settings,
+    tenant_id: str,
+    to: str,
+    *,
+    build: bool = True,
+    trigger: str = "rename",
+    requested_by: str | None = None,
+) -> Result:
+    """Move a store's history to its new id."""
+    selection = Selection((tenant_id, to))
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        _rename.rename(session, tenant_id, to)
         pipeline.finish(session, selection, build)
     return session.result
 

@@ -55,7 +55,10 @@ def reporting(session: Session, selection: Selection) -> Iterator[None]:
     for day in queries.unsettled(session.ledger, selection):
         status: Any = life.FAILED if day.refusal else day.state
         message = day.refusal or day.message or ""
-        result.failures.append(Failure(*day.key, status, message, trouble(day) not in before))
+        reason = day.cause if status == life.HELD else None
+        result.failures.append(
+            Failure(*day.key, status, message, trouble(day) not in before, reason)
+        )
     if message := session.unknown_tenants(selection):
         result.error(message)
 

@@ -44,6 +44,8 @@ class Failure:
     status: Literal["failed", "held", "error"]
     message: str
     is_new: bool = True
+    # Of a hold: duplicate, goes_backwards, loses_orders, does_not_add_up or too_small.
+    reason: str | None = None
 
 
 @dataclass

@@ -12,7 +12,17 @@ from pathlib import Path
 from .errors import BrinkError, SettingsError, printable
 from .ledger import Ledger, queries, schema
 from .ledger.inventory import document
-from .ledger.records import FORMAT_VERSION, Batch, Day, State, Tenant, new_batch_id, now
+from .ledger.records import (
+    EXTRACT_RAW,
+    FORMAT_VERSION,
+    NORMALIZE_LOAD,
+    Batch,
+    Day,
+    State,
+    Tenant,
+    new_batch_id,
+    now,
+)
 from .parallel import for_each
 from .progress import log
 from .reader import PARSER_VERSION, Treatment
@@ -32,6 +42,8 @@ class Session:
     trigger: str
     requested_by: str
     result: Result = field(default_factory=Result)
+    # The last load of earlier runs.
+    earlier_seq: int = 0
 
     def store(self, source: Source) -> Store:
         return open_store(source.url, self.settings.copy_concurrency)
@@ -39,9 +51,7 @@ class Session:
     def source_of(self, day: Day) -> Source:
         """A snapshot can outlive its source's settings; it is then read with the defaults."""
         name = (day.source_id, day.source_format)
-        named = [
-            source for source in self.settings.sources if (source.folder, source.format) == name
-        ]
+        named = [source for source in self.settings.sources if source.identity == name]
         return min(named, key=lambda source: source.url != day.source_url, default=None) or Source(
             day.source_url, day.source_id, "xml" if day.source_format == "xml" else "json"
         )
@@ -54,15 +64,16 @@ class Session:
             )
         return Treatment(self.settings.personal_data, os.fsencode(key))
 
-    def new_batch(self, stage: str, tenant_id: str, day: date | None, source: Source) -> Batch:
+    def new_batch(self, tenant_id: str, day: date | None, source_id: str, format: str) -> Batch:
+        """A snapshot spans dates, so a batch with no `day` is one."""
         return Batch(
             batch_id=new_batch_id(),
-            pipeline_stage=stage,
+            pipeline_stage=NORMALIZE_LOAD if day else EXTRACT_RAW,
             company_id=self.settings.company_id,
             tenant_id=tenant_id,
             business_date=day,
-            source_id=source.folder,
-            source_type=keys.ENTITIES[source.format],
+            source_id=source_id,
+            source_type=keys.ENTITIES[format],
             status="running",
             checkpoint="read" if day else "listed",
             started_at=now(),
@@ -75,7 +86,14 @@ class Session:
         """The stores that the settings name or that have days, each with its settings."""
         ids = {*self.settings.tenant_ids, *queries.live_tenant_ids(self.ledger), *others}
         return [
-            Tenant(self.settings.company_id, name, own.time_zone, own.opened, own.closed)
+            Tenant(
+                self.settings.company_id,
+                name,
+                own.time_zone,
+                own.opened,
+                own.closed,
+                " ".join(map(str, own.closed_dates)),
+            )
             for name, own in ((name, self.settings.tenant(name)) for name in sorted(ids))
         ]
 
@@ -174,7 +192,9 @@ def open_session(
     with _connected(session):
         if not _has_ledger(session):
             schema.create(ledger)
-        if ledger.state().staging_schema != settings.schemas.staging:
+        state = ledger.state()
+        session.earlier_seq = state.load_seq
+        if state.staging_schema != settings.schemas.staging:
             moved = {"staging_schema": settings.schemas.staging, "built_seq": -1, "tested_seq": -1}
             ledger.commit(lambda: ledger.update(State, moved))
         yield session

@@ -24,6 +24,7 @@ OTHER_BYTES = 256 * 2**20 - 1
 Landing = Literal["prepared", "direct"]
 Positive = Annotated[int, Meta(ge=1)]
 Days = Annotated[int, Meta(ge=0, le=36_500)]
+Dates = Annotated[tuple[date, ...], Meta(max_length=2500)]
 SchemaName = Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,126}\Z")]
 
 
@@ -47,6 +48,11 @@ class Source(_Section, frozen=True):
     land_card_data: bool | None = None
 
     @property
+    def identity(self) -> tuple[str, str]:
+        """What a source is known by, so that its URL may change."""
+        return self.folder, self.format
+
+    @property
     def prefix(self) -> str:
         return "" if self.path_pattern else f"fleet/{self.folder}/"
 
@@ -61,6 +67,7 @@ class Tenant(_Section, frozen=True):
     time_zone: str | None = None
     opened: date | None = None
     closed: date | None = None
+    closed_dates: Dates = ()
 
 
 class Schemas(_Section, frozen=True):
@@ -81,6 +88,7 @@ class Settings(_Section, frozen=True):
     workspace: str
     export: bool = True
     time_zone: str | None = None
+    closed_dates: Dates = ()
     landing: Landing = "prepared"
     land_card_data: bool = False
     personal_data: Literal["keep", "hash", "drop"] = "keep"
@@ -101,7 +109,8 @@ class Settings(_Section, frozen=True):
     def tenant(self, tenant_id: str) -> Tenant:
         """A store's own settings, filled in from the top level."""
         own = self.tenants.get(tenant_id, Tenant())
-        return replace(own, time_zone=own.time_zone or self.time_zone)
+        dates = tuple(sorted({*own.closed_dates, *self.closed_dates}))
+        return replace(own, time_zone=own.time_zone or self.time_zone, closed_dates=dates)
 
 
 def load_settings(path: str | os.PathLike[str] = "brink-elt.toml") -> Settings:

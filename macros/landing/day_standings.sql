@@ -97,6 +97,7 @@ calendar as (
     select stores.company_id, stores.tenant_id, stores.last_date - day_numbers.day_number as business_date
     from stores
     inner join day_numbers on day_numbers.day_number <= stores.last_date - stores.first_date
+    where coalesce(stores.closed_dates, '') not like '%' || cast(stores.last_date - day_numbers.day_number as varchar) || '%'
     union
     select company_id, tenant_id, business_date from days
     union
@@ -123,7 +124,9 @@ standings as (
         batches.net_sales,
         batches.batch_id,
         batches.checkpoint,
-        coalesce(days.refusal, days.message, errors.message, batches.message) as message
+        coalesce(
+            days.refusal, days.message, errors.message, case when batches.status = 'failed' then 'The export failed.' end
+        ) as message
 
     from calendar
     cross join {{ schema }}.brink_state as ledger

@@ -64,7 +64,8 @@ create table if not exists {{ schema }}.brink_batches (
     is_accounted boolean not null,
     export_status varchar(16),
     reader_signature varchar(64),
-    landing_mode varchar(16)
+    landing_mode varchar(16),
+    closed_count integer
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_days (
@@ -99,7 +100,8 @@ create table if not exists {{ schema }}.brink_files (
     stamp varchar(128),
     snapshot_key varchar(2048) not null,
     snapshot_etag varchar(256) not null,
-    retention varchar(16)
+    retention varchar(16),
+    sha256 varchar(64)
 ) {{ 'sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_file_results (
@@ -152,6 +154,8 @@ create table if not exists {{ schema }}.brink_retention (
     requested_by varchar(256) not null
 );
 
+{{ brink.format_2_tables(schema, warehouse) }}
+
 create table if not exists {{ schema }}.brink_state (
     format_version integer not null,
     landing_id varchar(64) not null,
@@ -166,10 +170,31 @@ select 2, '{{ landing_id }}', 'staging', 0, -1, -1
 where not exists (select 1 from {{ schema }}.brink_state);
 {% endmacro %}
 
+{% macro format_2_tables(schema, warehouse) %}
+create table if not exists {{ schema }}.brink_current_orders (
+    batch_id varchar(64) not null,
+    company_id varchar(128) not null,
+    tenant_id varchar(128) not null,
+    business_date date not null,
+    order_id bigint not null,
+    opened_key varchar(64) not null,
+    modified varchar(32) not null,
+    is_closed boolean,
+    net_sales decimal(18, 6)
+) {{ 'distkey (order_id) sortkey (opened_key)' if warehouse == 'redshift' }};
+
+create table if not exists {{ schema }}.brink_moves (
+    order_id bigint not null,
+    earlier_batch_id varchar(64) not null,
+    later_batch_id varchar(64) not null
+) {{ 'diststyle all' if warehouse == 'redshift' }};
+{% endmacro %}
+
 {% macro tenant_columns() -%}
     company_id varchar(128) not null,
     tenant_id varchar(128) not null,
     time_zone varchar(64),
     opened date,
-    closed date
+    closed date,
+    closed_dates varchar(65535)
 {%- endmacro %}

@@ -5,15 +5,25 @@
         'cause varchar(32)', 'rival_batch_id varchar(64)', 'decision varchar(16)',
         'refusal varchar(16384)', 'refused_files varchar(64)',
     ]),
-    ('brink_batches', ['reader_signature varchar(64)', 'landing_mode varchar(16)']),
+    ('brink_batches', ['reader_signature varchar(64)', 'landing_mode varchar(16)', 'closed_count integer']),
+    ('brink_files', ['sha256 varchar(64)']),
+    ('brink_tenants', ['closed_dates varchar(65535)']),
 ] %}
 {% for column in columns %}
 alter table {{ schema }}.{{ table }} add column {{ column }};
 {% endfor %}
 {% endfor %}
 
-update {{ schema }}.brink_batches set landing_mode = landed.landing_mode
-from (select distinct batch_id, landing_mode from {{ schema }}.brink_getorders) as landed
+{{ brink.format_2_tables(schema, warehouse) }}
+
+update {{ schema }}.brink_batches set closed_count = 0 where load_seq is not null;
+
+update {{ schema }}.brink_batches set landing_mode = landed.landing_mode, closed_count = landed.closed_count
+from (
+    select batch_id, max(landing_mode) as landing_mode, count(case when is_closed then 1 end) as closed_count
+    from {{ schema }}.brink_getorders
+    group by batch_id
+) as landed
 where brink_batches.batch_id = landed.batch_id;
 
 {# A day was restored if the last snapshot to land, retention's aside, is not the last one taken. #}
@@ -66,11 +76,24 @@ where {{ brink.same_day('brink_days', 'refusals') }}
 
 delete from {{ schema }}.brink_problems where tenant_id is not null and business_date is not null;
 
+{# The stored orders are guarded like new ones. #}
+create temp table brink_stored as {{ brink.order_summaries(schema ~ '.brink_getorders', warehouse) }};
+
+{{ brink.index_orders(schema, 'brink_stored', 'batches.is_current', 'is not null') }}
+
+{# Format 1 let in copies and absent money. Those days keep their rows, and the next run judges them. #}
+update {{ schema }}.brink_days set state = 'pending'
+where state = 'loaded' and current_batch_id in (
+    select batch_id from brink_stored where absent_member is not null
+    union all
+    select later.batch_id
+    from {{ schema }}.brink_current_orders as later
+    inner join {{ schema }}.brink_current_orders as earlier
+        on {{ brink.same_order('later', 'earlier') }} and later.batch_id > earlier.batch_id
+    where {{ brink.is_duplicate('later', 'earlier') }}
+);
+
+drop table brink_stored;
+
 update {{ schema }}.brink_state set format_version = 2;
 {% endmacro %}
-
-{% macro same_day(one, other) -%}
-    {{ one }}.company_id = {{ other }}.company_id
-    and {{ one }}.tenant_id = {{ other }}.tenant_id
-    and {{ one }}.business_date = {{ other }}.business_date
-{%- endmacro %}

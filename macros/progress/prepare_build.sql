@@ -58,6 +58,7 @@
         ) %}
     {% elif version < 2 %}
         begin;
+        {{ brink.read_super_by_case() }}
         {{ brink.lock(state) }}
         {{ brink.upgrade_landing(schema, target.type) }}
         commit;

@@ -43,7 +43,7 @@ def orders(tenant="s1", day=D1, count=12, seed=0):
 
 
 def net_sales(found):
-    return sum(order["NetSales"] for order in found if order["IsClosed"])
+    return sum(order["NetSales"] or 0 for order in found if order["IsClosed"])
 
 
 def fleet_key(name, day=D1, folder="Acme"):
@@ -60,6 +60,8 @@ def _by_value(row):
 
 def _toml(table):
     def value(item):
+        if isinstance(item, list):
+            return f"[{', '.join(map(value, item))}]"
         return str(item) if isinstance(item, date) else json.dumps(item)
 
     return "".join(f"{name} = {value(item)}\n" for name, item in table.items() if item is not None)

@@ -5,6 +5,7 @@ import io
 import pyarrow.parquet as pq
 
 from .cases import awkward_day
+from .edits import moved
 from .project import D2, TABLES, orders
 
 COMPARED = [
@@ -13,6 +14,7 @@ COMPARED = [
         for view in ("daily_sales", "hourly_sales", "item_sales", "orders", "tender_sales")
     ),
     ("audit", "coverage", "tenant_id, business_date, status, net_sales"),
+    ("audit", "moved_orders", "*"),
     ("audit", "reconciliation", "tenant_id, order_id, check_name, difference"),
     ("audit", "restatements", "tenant_id, net_sales_before, net_sales_after"),
 ]
@@ -37,7 +39,9 @@ class Scenario:
     def replaced_days_and_an_emptied_table(self):
         self._put("s1.json", [order | {"Deposits": [], "Discounts": []} for order in awkward_day()])
         self._put("s2_b.json", [order | {"Deposits": []} for order in orders("s2")[5:]])
+        self._put("s2.json", [moved(orders("s2")[0], D2)], D2)
         assert self._run_and_compare()["brink_sales2_order_deposits"] == []
+        assert len(self.remote.rows("audit", "moved_orders")) == 1
 
     def parquet_equals_staging(self, days=3):
         files = self.remote.objects("load/")

@@ -6,7 +6,7 @@ models:
     data_tests:
       - brink.ties_to_ledger:
           name: base_brink__order_facts_tie_to_ledger
-  - name: base_brink__item_facts
-    description: One row for each menu item of a batch.
-  - name: base_brink__tender_facts
-    description: One row for each tender and payment date of a batch.
+  - name: base_brink__line_facts
+    description: One row for each live menu line of a closed order, with its modifiers' sales.
+  - name: base_brink__payment_facts
+    description: One row for each payment that was not deleted.

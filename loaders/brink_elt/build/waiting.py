@@ -37,7 +37,7 @@ def _is_waiting(session: Session) -> bool:
     state = ledger.state()
     if state.tested_seq < state.load_seq:
         return True
-    layers = {"staging": schemas.staging}
+    layers = {"staging": schemas.staging, "base/facts": schemas.base}
     # Redshift does not promise to list a late-binding view in information_schema.
     if ledger.warehouse.name == "duckdb":
         layers |= {"presentation": schemas.presentation, "audit": schemas.audit}

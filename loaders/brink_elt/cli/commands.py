@@ -147,7 +147,31 @@ def restore(as_json: bool, **arguments: Any) -> bool:
 
 @command
 @selected
-@click.option("--reason", required=True, help="Why. It is kept in the ledger.")
+@options.reason
+@options.build
+@requester("accept")
+def accept(as_json: bool, **arguments: Any) -> bool:
+    """Land held tenant-days as they were snapshotted."""
+    from .. import api
+
+    return show.result(api.accept(**arguments), as_json)
+
+
+@command
+@click.option("--tenant", "tenant_id", required=True, metavar="ID", help="The store's old id.")
+@click.option("--to", required=True, metavar="ID", help="Its new id.")
+@options.build
+@requester("rename")
+def rename(as_json: bool, **arguments: Any) -> bool:
+    """Move a store's history to its new id."""
+    from .. import api
+
+    return show.result(api.rename(**arguments), as_json)
+
+
+@command
+@selected
+@options.reason
 @options.build
 @requester("withdraw")
 def withdraw(as_json: bool, **arguments: Any) -> bool:

@@ -102,7 +102,9 @@ def status(found: "Status", as_json: bool) -> bool:
                     f"{b.started_at:%Y-%m-%d %H:%M:%S}",
                     b.orders,
                     b.net_sales,
-                    b.message if b.status == "withdrawn" else f"{b.trigger} by {b.requested_by}",
+                    f"{b.trigger} by {b.requested_by}"
+                    + f": {b.message}"
+                    * (b.status in ("succeeded", "withdrawn") and bool(b.message)),
                 )
                 for b in found.batches
             ],

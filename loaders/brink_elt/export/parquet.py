@@ -23,12 +23,7 @@ if TYPE_CHECKING:
 _ORDERS_AT_ONCE = 40_000
 _DAYS_AT_ONCE = 1000
 _NOT_EXPORTED = ["read", "landed", "built", "tested"]
-_EXPORTED = {
-    "status": "succeeded",
-    "checkpoint": "exported",
-    "export_status": "exported",
-    "message": None,
-}
+_EXPORTED = {"status": "succeeded", "checkpoint": "exported", "export_status": "exported"}
 
 
 def export(session: Session, selection: Selection) -> None:
@@ -166,9 +161,10 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
         done = {batch.batch_id: batch for batch in current if batch.batch_id not in errors}
         ledger.update(Batch, {"export_status": "started"}, batch_id=these, is_current=False)
         ledger.update(Batch, _EXPORTED, batch_id=list(done))
-        for batch_id, error in errors.items():
-            failed = {"status": "failed", "export_status": "failed", "message": _failure(error)}
-            ledger.update(Batch, failed, batch_id=batch_id)
+        if errors:
+            ledger.update(
+                Batch, {"status": "failed", "export_status": "failed"}, batch_id=[*errors]
+            )
         ledger.delete(Contract, batch_id=list(done))
         ledger.insert([row for batch in done.values() for row in written(batch).values()])
         return len(done)
@@ -176,7 +172,8 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
     session.result.exported_days += ledger.commit(publish)
     for batch in batches:
         if error := errors.get(batch.batch_id):
-            session.result.error(_failure(error), batch.key)
+            message = f"The export failed: {error}. The next run repeats only the export."
+            session.result.error(message, batch.key)
             if isinstance(error, ConnectionFault):
                 session.mark_for_retry([batch.key], str(error))
 
@@ -209,7 +206,3 @@ def _slices(
 
 def _key(batch: Batch, table: str) -> str:
     return keys.parquet(batch.company_id, batch.tenant_id, table, batch.key[1], batch.batch_id)
-
-
-def _failure(error: BrinkError) -> str:
-    return f"The export failed: {error}. The next run repeats only the export."

@@ -1,18 +1,19 @@
 """Land tenant-days from their snapshots, a bounded piece at a time."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
-from ..errors import ConnectionFault
-from ..ledger import life
+from ..errors import BrinkError, ConnectionFault, some
+from ..ledger import holds, life, queries
+from ..ledger.records import Batch, Day
 from ..parallel import groups, in_processes
 from ..progress import progress
-from ..selection import Selection
+from ..selection import DayKey, Selection
 from ..session import Session
 from . import direct, receipts
 from .commit import Piece, commit
-from .jobs import Job, plan, signature
+from .jobs import Job, plan, plan_again, signature
 from .prepare import prepare
 
 _DAYS_IN_ONE_COMMIT = 4000
@@ -21,25 +22,58 @@ _DIRECT_DAYS_IN_ONE_COMMIT = 100
 
 def land_waiting(session: Session, selection: Selection, waived: Collection[str] = ()) -> None:
     """Land new snapshots, and those of failed or held days that may now pass."""
-    days = session.ledger.days(selection, state=[life.PENDING, life.FAILED, life.HELD])
-    waiting = [
-        (day, day.snapshot_batch_id)
-        for day in days.values()
+    ledger = session.ledger
+
+    def land_days(days: Iterable[Day]) -> None:
+        land(session, plan(session, ((day, day.snapshot_batch_id) for day in days), waived=waived))
+
+    days = ledger.days(selection, state=[life.PENDING, life.FAILED, life.HELD])
+    waiting = {
+        key: day
+        for key, day in days.items()
         if day.state == life.PENDING
         or day.cause in waived
         or day.reader_signature != signature(session, day)
-    ]
-    land(session, plan(session, waiting, waived=waived))
+    }
+    land_days((waiting | _duplicates_to_review(session, selection, days)).values())
+
+    # A hold can depend on another day, which may have changed by now.
+    if days and (held := ledger.days(selection, state=life.HELD)):
+        overtaken = {key: held[key] for key in queries.overtaken(ledger, selection) if key in held}
+        land_days((overtaken | _duplicates_to_review(session, selection, held)).values())
     receipts.clear_retry_markers(session, selection)
 
 
 def land(session: Session, jobs: Sequence[Job]) -> None:
+    """The holds must see every current order, so batches that wait for theirs go first."""
+    if awaited := session.ledger.select(Batch, is_current=True, load_seq=None):
+        _land(session, plan_again(session, awaited, "replay"))
+        if left := session.ledger.select(Batch, is_current=True, load_seq=None):
+            causes = some([failure.message for failure in session.result.failures], 1)
+            raise BrinkError(f"{len(left):,} tenant-days have not landed again: {causes}")
+    _land(session, jobs)
+    receipts.write_receipts(session)
+
+
+def _duplicates_to_review(
+    session: Session, selection: Selection, days: dict[DayKey, Day]
+) -> dict[DayKey, Day]:
+    """All of them, once any has lost its rival: judged alone, one of two held copies would land."""
+    duplicates = {key: day for key, day in days.items() if day.cause == holds.DUPLICATE}
+    is_due = duplicates and duplicates.keys() - queries.contested(session.ledger, selection)
+    return duplicates if is_due else {}
+
+
+def _land(session: Session, jobs: Sequence[Job]) -> None:
+    first_rows: dict[str, holds.Candidate] = {}
     unfinished = {job.day.key for job in jobs}
     try:
         if jobs:
             with progress("Landing tenant-days", len(jobs)) as advance:
                 for piece in _staged_pieces(session, jobs):
-                    commit(session, [(job, read) for job, read in piece if not read.error])
+                    commit(
+                        session, [(job, read) for job, read in piece if not read.error], first_rows
+                    )
                     for job, read in piece:
                         unfinished.remove(job.day.key)
                         # The day stays as it was, so the same command takes it up again.
@@ -50,7 +84,6 @@ def land(session: Session, jobs: Sequence[Job]) -> None:
     except ConnectionFault as error:
         session.mark_for_retry(unfinished, str(error))
         raise
-    receipts.write_receipts(session)
 
 
 def _staged_pieces(session: Session, jobs: Sequence[Job]) -> Iterator[Piece]:

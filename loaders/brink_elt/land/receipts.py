@@ -68,7 +68,7 @@ def _records(session: Session, batches: list[Batch]) -> Iterator[tuple[str, byte
             yield completed_key, document(**receipt)
         summary = document(
             **receipt,
-            format="json" if batch.source_type == keys.ENTITIES["json"] else "xml",
+            format=batch.format,
             schema_version=batch.contract_version,
             status="loaded" if completed_key else batch.status,
             message=None if completed_key else batch.message,

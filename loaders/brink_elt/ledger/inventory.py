@@ -1,5 +1,6 @@
 """A snapshot's inventory, manifests and index in the workspace: how they are written and checked."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -116,9 +117,34 @@ def read_pinned(workspace: Store, file: File) -> bytes:
     if not file.is_stored:
         raise Damaged(file.batch_id, f"its files for {file.business_date} are {file.retention}")
     try:
-        return workspace.read(file.snapshot_key, file.snapshot_etag)
+        data = workspace.read(file.snapshot_key, file.snapshot_etag, file.size_bytes)
     except (Changed, Missing) as error:
         raise Damaged(file.batch_id, str(error)) from None
+    if file.sha256 and hashlib.sha256(data).hexdigest() != file.sha256:
+        raise Damaged(file.batch_id, f"{file.snapshot_key} changed when the workspace was moved")
+    return data
+
+
+def sha256_of(workspace: Store, file: File) -> str | None:
+    """None if the object has gone. A folder's ETag is the SHA-256; any other takes a read."""
+    for known in (file.sha256, file.snapshot_etag):
+        if known and len(known) == 64:
+            return known
+    with suppress(Damaged):
+        return hashlib.sha256(read_pinned(workspace, file)).hexdigest()
+    return None
+
+
+def has_bytes(workspace: Store, file: File, data: bytes) -> bool:
+    if len(data) != file.size_bytes:
+        return False
+    # S3's ETag is the MD5, unless the object is encrypted with KMS or was uploaded in parts.
+    sha256, md5 = (
+        hashlib.new(n, data, usedforsecurity=False).hexdigest() for n in ("sha256", "md5")
+    )
+    return bool({sha256, md5} & {file.etag, file.snapshot_etag}) or sha256 == sha256_of(
+        workspace, file
+    )
 
 
 def document(**fields: Any) -> bytes:
@@ -143,7 +169,7 @@ def _documents(workspace: Store, batch: Batch, files: Sequence[File]) -> dict[st
     names, summary = keys_of(batch), summarize(batch, files)
     files = sorted(files, key=lambda file: (file.business_date, file.source_key))
     by_date: dict[date, list[File]] = {}
-    for file in files if batch.source_type == keys.ENTITIES["json"] else ():
+    for file in files if batch.format == "json" else ():
         by_date.setdefault(file.business_date, []).append(file)
     identity = {
         name: getattr(batch, name)

@@ -2,67 +2,77 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
-from ..errors import BrinkError
+from ..errors import BrinkError, printable
 from ..warehouse.base import INCOMING, REPLIES
-from .records import ORDERS, Batch
+from .macros import macros, run
+from .records import CURRENT_ORDERS, ORDERS, Batch
 from .tables import Ledger
 
-_NET_SALES = "cast(net_sales as decimal(18, 6))"
+# A temp table with a row of macros/landing/order_summaries.sql for each staged order.
+_ARRIVING = "brink_arriving"
 
 
-def totals(ledger: Ledger) -> dict[str, tuple[int, Decimal]]:
-    """Each staged batch's orders, and the net sales of the closed ones."""
-    rows = ledger.warehouse.query(
-        f"select batch_id, count(*), coalesce(sum(case when is_closed then {_NET_SALES} end), 0) "
-        f"from {INCOMING} group by batch_id"
-    )
-    return {batch_id: (orders, net_sales) for batch_id, orders, net_sales in rows}
+class Totals(NamedTuple):
+    """`net_sales` is of the closed orders. The rest is about orders that lack a member."""
+
+    orders: int = 0
+    closed_orders: int = 0
+    net_sales: Decimal = Decimal(0)
+    absent_orders: int = 0
+    absent_member: str | None = None
+    first_absent_id: str | None = None
 
 
-def losses(ledger: Ledger, replacements: dict[str, Batch]) -> dict[str, str]:
-    """`replacements` maps a staged batch to the current one. The result has the same keys."""
-    if not replacements:
-        return {}
+def summarize(ledger: Ledger) -> dict[str, Totals]:
+    """Read the staged orders for the holds, and return each batch's totals."""
     warehouse = ledger.warehouse
-    successor = {old.batch_id: new for new, old in replacements.items()}
-    cases = " ".join(f"when '{new}' then '{old}'" for old, new in successor.items())
-    load_seqs = warehouse.literals({old.load_seq for old in replacements.values()})
+    summaries = macros().order_summaries(INCOMING, warehouse.name)
+    warehouse.query(f"drop table if exists {_ARRIVING}")
+    warehouse.query(f"create temp table {_ARRIVING} as {summaries}")
     rows = warehouse.query(f"""
-        with kept as (
-            select case batch_id {cases} end as batch_id, order_id from {INCOMING}
-        ),
-        lost as (
-            select landed.batch_id, landed.order_id, landed.net_sales
-            from {ledger.table(ORDERS)} as landed
-            left join kept on landed.batch_id = kept.batch_id and landed.order_id = kept.order_id
-            where landed.load_seq in {load_seqs} and landed.batch_id in {warehouse.literals(successor)}
-                and landed.is_closed and kept.order_id is null
-        )
-        select batch_id, count(*), min(order_id), coalesce(sum(net_sales), 0) from lost group by 1
+        select
+            batch_id, count(*), count(case when is_closed then 1 end),
+            coalesce(sum(case when is_closed then net_sales end), 0), count(absent_member),
+            min(absent_member || ' ' || cast(order_id as varchar))
+        from {_ARRIVING} group by batch_id
     """)
-    return {
-        successor[
-            batch_id
-        ]: f"The replacement lacks {count:,} closed orders ({first}, ...) with net "
-        f"sales of {net_sales:,.2f}, so the earlier rows are kept. --accept-removals lets it land."
-        for batch_id, count, first, net_sales in rows
-    }
+    return {batch_id: Totals(*counts, *(first or "").split()) for batch_id, *counts, first in rows}
+
+
+def opened_span(ledger: Ledger, batch_ids: str = "('')") -> str:
+    """A range that holds the opened_keys of the staged orders, and of these current batches."""
+    [bounds] = ledger.warehouse.query(f"""
+        select min(opened_key), max(opened_key) from (
+            select opened_key from {_ARRIVING}
+            union all
+            select opened_key from {ledger.table(CURRENT_ORDERS)} where batch_id in {batch_ids}
+        ) as orders
+    """)
+    return "between " + " and ".join(ledger.warehouse.literal(printable(b or "")) for b in bounds)
 
 
 def supersede(ledger: Ledger, batch_ids: Iterable[str | None], load_seq: int) -> None:
-    changes = {"is_current": False, "superseded_seq": load_seq}
-    ledger.update(Batch, changes, batch_id=set(batch_ids))
+    if ids := {batch_id for batch_id in batch_ids if batch_id}:
+        changes = {"is_current": False, "superseded_seq": load_seq}
+        ledger.update(Batch, changes, batch_id=ids, is_current=True)
+        listed = ledger.warehouse.literals(ids)
+        ledger.warehouse.query(
+            f"delete from {ledger.table(CURRENT_ORDERS)} where batch_id in {listed}"
+        )
 
 
 def land(ledger: Ledger, outcomes: Sequence[Batch]) -> None:
     """Record these batches, and append the staged orders of those that are current."""
-    ledger.insert([batch for batch in outcomes if not batch.is_current])
+    ledger.save_batches([batch for batch in outcomes if not batch.is_current])
     if not (batches := [batch for batch in outcomes if batch.is_current]):
         return
     warehouse, load_seq = ledger.warehouse, ledger.next_load()
     supersede(ledger, (batch.replaces_batch_id for batch in batches), load_seq)
-    ledger.insert([batch._replace(checkpoint="landed", load_seq=load_seq) for batch in batches])
+    ledger.save_batches([b._replace(checkpoint="landed", load_seq=load_seq) for b in batches])
+    schema, chosen = warehouse.schema(ledger.schema), f"batches.load_seq = {load_seq}"
+    run(warehouse, macros().index_orders(schema, _ARRIVING, chosen, opened_span(ledger)))
     warehouse.query(f"""
         insert into {ledger.table(ORDERS)} (
             load_seq, batch_id, company_id, tenant_id, business_date, source_type, landing_mode,

@@ -64,6 +64,17 @@ def held(day: Day, batch: Batch, reason: str, rival_batch_id: str | None) -> Day
     return _read(day, batch, HELD)._replace(cause=reason, rival_batch_id=rival_batch_id)
 
 
+def taken_back(day: Day, message: str, rival_batch_id: str | None) -> Day:
+    """The day's first rows have turned out to be a duplicate, within the run that landed them."""
+    taken = _in_state(day, HELD, message)
+    return taken._replace(current_batch_id=None, cause="duplicate", rival_batch_id=rival_batch_id)
+
+
+def lost(day: Day, batch: Batch) -> Day:
+    """The current batch had to land anew, and its snapshot no longer gives its rows."""
+    return _in_state(day, FAILED, batch.message)._replace(current_batch_id=None, cause=DAMAGED)
+
+
 def accepted(day: Day, batch: Batch) -> Day:
     return landed(day, batch)._replace(decision=ACCEPTED)
 
@@ -75,6 +86,21 @@ def restored(day: Day, batch: Batch) -> Day:
 def withdrawn(day: Day, batch: Batch) -> Day:
     return _in_state(day, WITHDRAWN, batch.message)._replace(
         current_batch_id=None, last_batch_id=batch.batch_id, decision=None, refusal=None
+    )
+
+
+def renamed_away(day: Day, batch: Batch) -> Day:
+    return withdrawn(day, batch)._replace(decision=RENAMED)
+
+
+def renamed(day: Day, tenant_id: str, ids: dict[str, str], revision: int) -> Day:
+    """The same day under another store. `ids` maps its snapshots and its batch to their copies."""
+    return day._replace(
+        tenant_id=tenant_id,
+        seen_batch_id=ids.get(day.seen_batch_id, ""),
+        snapshot_batch_id=ids.get(day.snapshot_batch_id, ""),
+        current_batch_id=ids.get(day.current_batch_id or ""),
+        revision=revision,
     )
 
 

@@ -1,5 +1,6 @@
 """The SQL that is kept as Jinja macros: this folder's own, and what it shares with dbt."""
 
+import re
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,7 +24,7 @@ def macros() -> Any:
 
 
 def run(warehouse: Warehouse, script: str) -> None:
-    """The script must have no semicolon except between its statements."""
-    for statement in script.split(";"):
+    """Each statement ends its line with a semicolon. One inside a value is never at a line's end."""
+    for statement in re.split(r";$", script, flags=re.MULTILINE):
         if statement.strip():
             warehouse.query(statement)

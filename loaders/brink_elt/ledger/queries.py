@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..selection import DayKey, Selection
 from . import life
+from .holds import DUPLICATE, LOSES_ORDERS
 from .macros import macros
 from .records import Batch, Contract, Day, File, Tenant, UnknownMember
 from .tables import Ledger
@@ -32,7 +33,6 @@ class Standing(NamedTuple):
 
 
 def seen_files(ledger: Ledger, selection: Selection) -> dict[DayKey, list[Seen]]:
-    """Each day's files, the newest last."""
     found: dict[DayKey, list[Seen]] = {}
     for tenant_id, when, *identity in ledger.warehouse.query(f"""
         select tenant_id, business_date, {", ".join(Seen._fields)}
@@ -41,7 +41,6 @@ def seen_files(ledger: Ledger, selection: Selection) -> dict[DayKey, list[Seen]]
             select seen_batch_id || cast(business_date as varchar) from {ledger.table(Day)}
             where {ledger.within(selection)}
         )
-        order by last_modified, source_key
     """):
         found.setdefault((tenant_id, when), []).append(Seen(*identity))
     return found
@@ -57,6 +56,44 @@ def tenant_ids(ledger: Ledger, having: str = "true") -> set[str]:
 def live_tenant_ids(ledger: Ledger) -> set[str]:
     """The stores that have a snapshot which is not withdrawn."""
     return tenant_ids(ledger, f"state not in ('{life.NEW}', '{life.WITHDRAWN}')")
+
+
+def tenants_with_rows(ledger: Ledger, seq: int) -> set[str]:
+    """The stores that had a current batch after that load."""
+    rows = ledger.warehouse.query(
+        f"select distinct tenant_id from {ledger.table(Batch)} where {ledger.ours} "
+        f"and load_seq <= {seq} and coalesce(superseded_seq, {seq + 1}) > {seq}"
+    )
+    return {tenant_id for (tenant_id,) in rows}
+
+
+def contested(ledger: Ledger, selection: Selection) -> set[DayKey]:
+    """The days held as duplicates whose rival is still current, or still held."""
+    days = ledger.table(Day)
+    rows = ledger.warehouse.query(f"""
+        select tenant_id, business_date from {days}
+        where {ledger.within(selection, cause=DUPLICATE)} and rival_batch_id in (
+            select current_batch_id from {days}
+            union all
+            select last_batch_id from {days} where state = '{life.HELD}'
+        )
+    """)
+    return set(rows)
+
+
+def overtaken(ledger: Ledger, selection: Selection) -> set[DayKey]:
+    """The days held for lost orders whose store has since landed a day, which may have them."""
+    rows = ledger.warehouse.query(f"""
+        select distinct held.tenant_id, held.business_date
+        from {ledger.table(Batch)} as held
+        inner join {ledger.table(Batch)} as later
+            on {macros().same_store("held", "later")} and held.ended_at < later.ended_at
+        where later.is_current and held.batch_id in (
+            select last_batch_id from {ledger.table(Day)}
+            where {ledger.within(selection, cause=LOSES_ORDERS)}
+        )
+    """)
+    return set(rows)
 
 
 def unsettled(ledger: Ledger, selection: Selection) -> list[Day]:

@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
+from ..storage.keys import ENTITIES
+
 FORMAT_VERSION = 2
 CONTRACT_VERSION = 1
 
@@ -66,11 +68,16 @@ class Batch(NamedTuple):
     export_status: str | None = None
     reader_signature: str | None = None
     landing_mode: str | None = None
+    closed_count: int | None = None
 
     @property
     def key(self) -> tuple[str, date]:
         assert self.business_date is not None, "a snapshot spans dates"
         return self.tenant_id, self.business_date
+
+    @property
+    def format(self) -> str:
+        return "json" if self.source_type == ENTITIES["json"] else "xml"
 
     @property
     def origin(self) -> tuple[str | None, date]:
@@ -83,6 +90,7 @@ class Day(NamedTuple):
 
     `seen_batch_id` is the last snapshot of the source, which change detection compares with.
     `snapshot_batch_id` is the one to land; a restore or a retention makes it another.
+    `cause` is the reason of a hold, and `rival_batch_id` the other batch of a duplicate.
     """
 
     company_id: str
@@ -109,9 +117,18 @@ class Day(NamedTuple):
     def key(self) -> tuple[str, date]:
         return self.tenant_id, self.business_date
 
+    @property
+    def seen(self) -> tuple[str, date]:
+        return self.seen_batch_id, self.business_date
+
 
 class File(NamedTuple):
-    """One object of a snapshot. `retention` is treated or purged once `retain` has acted."""
+    """One object of a snapshot.
+
+    `retention` is treated or purged once `retain` has acted, and lost if `recover` did not find it.
+    `stamp` is the source's mark for the same bytes when they were last listed. `sha256` is filled
+    in when the object is purged or moved, since an ETag may then no longer tell its bytes.
+    """
 
     batch_id: str
     company_id: str
@@ -127,6 +144,7 @@ class File(NamedTuple):
     snapshot_etag: str = ""
     version_id: str | None = None
     retention: str | None = None
+    sha256: str | None = None
 
     @property
     def key(self) -> tuple[str, date]:
@@ -188,6 +206,7 @@ class Tenant(NamedTuple):
     time_zone: str | None
     opened: date | None
     closed: date | None
+    closed_dates: str
 
 
 class Cutoff(NamedTuple):
@@ -198,6 +217,7 @@ class Cutoff(NamedTuple):
 
 
 ORDERS = "brink_getorders"
+CURRENT_ORDERS = "brink_current_orders"
 TABLES: dict[type | str, str] = {
     State: "brink_state",
     Batch: "brink_batches",

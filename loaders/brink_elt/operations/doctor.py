@@ -90,7 +90,7 @@ def _workspace(session: Session) -> str:
         scratch.write("probe", b"probe")
         probe, copy = f"{scratch.prefix}probe", f"{scratch.prefix}copy"
         [listed] = workspace.list(scratch.prefix)
-        workspace.read(copy, workspace.copy(workspace, probe, workspace.etag(listed), copy).etag)
+        workspace.read(copy, workspace.copy(workspace, probe, workspace.etag(listed), 5, copy).etag)
         workspace.delete([probe, copy])
     return f"wrote, copied, read and deleted in {workspace.url}"
 
@@ -99,7 +99,7 @@ def _preconditions(session: Session) -> str:
     workspace = session.workspace
     with session.scratch() as scratch, suppress(Changed):
         scratch.write("probe", b"probe")
-        workspace.copy(workspace, f"{scratch.prefix}probe", "0" * 32, f"{scratch.prefix}copy")
+        workspace.copy(workspace, f"{scratch.prefix}probe", "0" * 32, 5, f"{scratch.prefix}copy")
         raise BrinkError(
             "The store copied an object despite a wrong ETag, so a file that changes during a "
             "snapshot would go unnoticed"
@@ -113,7 +113,9 @@ def _source(session: Session, source: Source, can_write: bool) -> str:
     if can_write:
         with session.scratch() as scratch:
             scratch.uri("probe")
-            session.workspace.copy(store, listed.key, store.etag(listed), f"{scratch.prefix}probe")
+            session.workspace.copy(
+                store, listed.key, store.etag(listed), listed.size, f"{scratch.prefix}probe"
+            )
     return printable(f"listed{' and copied' * can_write} {store.uri(listed.key)}")
 
 

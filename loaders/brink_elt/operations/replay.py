@@ -5,11 +5,10 @@ from collections.abc import Collection
 from ..errors import BrinkError, printable
 from ..land.jobs import plan
 from ..land.pieces import land
-from ..ledger import life, queries
+from ..ledger import holds, life, queries
 from ..ledger.records import EXTRACT_RAW, Day
 from ..selection import Selection
 from ..session import Session
-from ..storage.keys import ENTITIES
 
 
 def normalize(
@@ -39,7 +38,8 @@ def normalize(
         session.result.notes.append(
             f"{done:,} tenant-days have already landed; --force-reset redoes them."
         )
-    land(session, plan(session, wanted, waived=waived))
+    contested = queries.contested(session.ledger, selection)
+    land(session, plan(session, [w for w in wanted if w[0].key not in contested], waived=waived))
 
 
 def restore(session: Session, one_day: Selection, snapshot_id: str) -> None:
@@ -47,7 +47,9 @@ def restore(session: Session, one_day: Selection, snapshot_id: str) -> None:
     if day is None:
         raise BrinkError(f"{one_day.tenants[0]} {one_day.start} has never been snapshotted.")
     _check_snapshot(session, day, snapshot_id)
-    land(session, plan(session, [(day, snapshot_id)], "restore"))
+    if snapshot_id == day.snapshot_batch_id and queries.contested(session.ledger, one_day):
+        raise BrinkError(f"A duplicate cannot be restored. {day.message}")
+    land(session, plan(session, [(day, snapshot_id)], "restore", holds.ACCEPTABLE))
 
 
 def _check_snapshot(session: Session, day: Day, batch_id: str) -> None:
@@ -63,7 +65,7 @@ def _check_snapshot(session: Session, day: Day, batch_id: str) -> None:
         cause = f"has no files for the date {day.business_date}"
     elif not files[0].is_stored:
         cause = "was deleted by `retain`, or lost with the workspace"
-    elif (batch.source_id, batch.source_type) != (day.source_id, ENTITIES[day.source_format]):
+    elif (batch.source_id, batch.format) != (day.source_id, day.source_format):
         cause = "is of another source than the one that owns this day"
     else:
         return

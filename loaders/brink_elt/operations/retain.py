@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import groupby
 
 from ..errors import BrinkError, SettingsError
@@ -10,7 +11,7 @@ from ..land.pieces import land, land_waiting
 from ..land.prepare import read_file
 from ..ledger import inventory, landing, life
 from ..ledger.records import EXTRACT_RAW, Batch, Cutoff, File, now
-from ..parallel import in_processes
+from ..parallel import in_processes, in_threads
 from ..progress import progress
 from ..reader import Unreadable
 from ..selection import Selection
@@ -109,7 +110,7 @@ def _treat(session: Session, old: Selection) -> None:
         return job.day.tenant_id, job.source.folder, job.source.format
 
     batches = {
-        key: session.new_batch(EXTRACT_RAW, key[0], None, job.source)
+        key: session.new_batch(key[0], None, *job.source.identity)
         for key, job in {owner(job): job for job in reads}.items()
     }
     reads = sorted((replace(job, batch=batches[owner(job)]) for job in reads), key=owner)
@@ -159,7 +160,9 @@ def _write_treated(job: Job) -> list[File] | str:
         except BrinkError as error:
             return str(error)
         files.append(
-            copy._replace(batch_id=job.batch.batch_id, size_bytes=len(data), retention="treated")
+            copy._replace(
+                batch_id=job.batch.batch_id, size_bytes=len(data), retention="treated", sha256=None
+            )
         )
     return files
 
@@ -171,6 +174,9 @@ def _purge(session: Session, old: Selection) -> None:
     kept = {batch.key for batch in landed if batch.is_current}
     kept |= ledger.days(old, state=life.PENDING).keys()
     files = [file for file in ledger.select(File, old, retention=None) if file.key not in kept]
+    # With its hash, a file that is uploaded again is still known for the same.
+    hashes = in_threads(partial(inventory.sha256_of, workspace), files, workspace.threads)
+    files = [file._replace(sha256=found) for file, found in zip(files, hashes, strict=True)]
     snapshots = ledger.batches(file.batch_id for file in files)
     names = {batch_id: inventory.keys_of(batch) for batch_id, batch in snapshots.items()}
     workspace.delete(_records(session, "failed", old))

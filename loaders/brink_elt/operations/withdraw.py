@@ -1,11 +1,11 @@
 """`withdraw`: take tenant-days out. They stay out until their files change or they are restored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from ..errors import BrinkError, SettingsError, printable
 from ..ledger import landing, life
-from ..ledger.records import NORMALIZE_LOAD, Batch, Day, Problem, now
+from ..ledger.records import Batch, Day, Problem, now
 from ..result import DayResult
 from ..selection import Selection
 from ..session import Session
@@ -26,7 +26,7 @@ def withdraw(session: Session, selection: Selection, reason: str) -> None:
             )
         ledger.update(Problem, {"is_dismissed": True}, fingerprint=[s.fingerprint for s in strays])
         wanted = [day for day in days if day.refusal or day.state != life.WITHDRAWN]
-        return take_out(session, wanted, reason)
+        return take_out(session, wanted, reason, life.withdrawn)
 
     session.result.days += [
         DayResult(*batch.key, "withdrawn", batch.batch_id, 0, Decimal(0))
@@ -34,11 +34,13 @@ def withdraw(session: Session, selection: Selection, reason: str) -> None:
     ]
 
 
-def take_out(session: Session, days: Sequence[Day], reason: str) -> list[Batch]:
+def take_out(
+    session: Session, days: Sequence[Day], reason: str, event: Callable[[Day, Batch], Day]
+) -> list[Batch]:
     """Call this inside a commit. Returns a withdrawn batch for each day."""
     ledger = session.ledger
     batches = [
-        session.new_batch(NORMALIZE_LOAD, *day.key, session.source_of(day))._replace(
+        session.new_batch(*day.key, *session.source_of(day).identity)._replace(
             status="withdrawn",
             checkpoint="withdrawn",
             ended_at=now(),
@@ -52,7 +54,7 @@ def take_out(session: Session, days: Sequence[Day], reason: str) -> list[Batch]:
     if replaced := [day.current_batch_id for day in days if day.current_batch_id]:
         landing.supersede(ledger, replaced, ledger.next_load())
     ledger.insert(batches)
-    ledger.save_days(list(map(life.withdrawn, days, batches)))
+    ledger.save_days(list(map(event, days, batches)))
     return batches
 
 

@@ -6,6 +6,6 @@ from .privacy import Treatment
 from .shape import Order
 
 # Raise this when the reader accepts more, so that files it refused are read again.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
 __all__ = ["PARSER_VERSION", "Fault", "Order", "Treatment", "Unreadable", "read_orders"]

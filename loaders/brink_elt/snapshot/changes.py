@@ -1,71 +1,96 @@
-"""Tell whether a day's listed files are the ones that its last snapshot took."""
+"""Tell whether a day's listed files have the bytes that its last snapshot took.
 
+Names, times and ETags all change when a source is moved or uploaded again, so they can only show
+that a file is the same. A file that they cannot vouch for is read and compared.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import BrinkError
+from ..ledger import inventory
 from ..ledger.queries import Seen
 from ..ledger.records import Day, File
 from ..parallel import in_threads
-from ..selection import DayKey
 from ..session import Session
-from ..settings import Source
-from ..storage import Listed, threads_for
+from ..storage import Listed, Store, threads_for
 
 
 class Comparison(NamedTuple):
-    """`vanished` has the keys of the files that were seen and are no longer listed."""
+    """`vanished` has the keys of the files that were seen, and whose bytes are no longer listed.
 
-    is_changed: bool
-    vanished: list[str]
+    `restamped` has the files that were written again with the same bytes, each with the stamp that
+    will save the next run from reading it.
+    """
+
+    is_changed: bool = False
+    vanished: Sequence[str] = ()
+    restamped: Sequence[File] = ()
+    error: str | None = None
 
 
-def compare(
-    session: Session,
-    source: Source,
-    listing: dict[DayKey, list[Listed]],
-    days: dict[DayKey, Day],
-    seen: dict[DayKey, list[Seen]],
-) -> tuple[dict[DayKey, Comparison], list[File]]:
-    """Also fills in the ETags that a folder's listing lacks, and returns the files to restamp."""
-    store = session.store(source)
-    twins: dict[str, Seen] = {}
-    unknown = []
-    for key, files in listing.items():
-        stamps = {old.stamp: old for old in seen.get(key, ())}
-        for place, listed in enumerate(files):
-            if not listed.etag and listed.stamp and listed.stamp in stamps:
-                files[place] = listed._replace(etag=stamps[listed.stamp].etag)
-            elif not listed.etag:
-                unknown.append((files, place))
+class Pair(NamedTuple):
+    day: Day
+    listed: list[Listed]
+    seen: list[Seen]
 
-    def identify(listed: Listed) -> str:
+    def strangers(self) -> list[Listed]:
+        known = {mark for old in self.seen for mark in (old.etag, old.stamp)}
+        return [listed for listed in self.listed if listed.mark not in known]
+
+    def vanished(self, also_there: Sequence[File] = ()) -> list[str]:
+        marks = {listed.mark for listed in self.listed}
+        there = {old.etag for old in self.seen if old.etag in marks or old.stamp in marks}
+        there |= {file.etag for file in also_there}
+        return [old.source_key for old in self.seen if old.etag not in there]
+
+
+def compare(session: Session, store: Store, pairs: Sequence[Pair]) -> list[Comparison]:
+    doubtful = [
+        pair
+        for pair in pairs
+        if (sizes := {listed.size for listed in pair.strangers()})
+        and sizes <= {old.size_bytes for old in pair.seen}
+    ]
+    files = session.ledger.files(pair.day.seen for pair in doubtful)
+
+    def read_and_compare(pair: Pair) -> Comparison:
+        twins: dict[str, File] = {}
+        marks = {listed.mark for listed in pair.listed}
         try:
-            return store.etag(listed) if 0 < listed.size <= source.size_limit else "refused"
+            for listed in pair.strangers():
+                data = store.read(listed.key, listed.etag or None, listed.size)
+                candidates = sorted(files[pair.day.seen], key=lambda f: f.source_key != listed.key)
+                same = (f for f in candidates if inventory.has_bytes(session.workspace, f, data))
+                if not (twin := next(same, None)):
+                    return Comparison(is_changed=True)
+                if twin.stamp not in marks:
+                    twins[twin.snapshot_key] = twin._replace(stamp=listed.mark)
+        except BrinkError as error:
+            return Comparison(error=f"{error}. The next run tries again.")
+        return Comparison(False, pair.vanished([*twins.values()]), [*twins.values()])
+
+    threads = threads_for([one for pair in doubtful for one in pair.listed], [store])
+    compared = in_threads(read_and_compare, doubtful, threads)
+    by_bytes = {pair.day.key: found for pair, found in zip(doubtful, compared, strict=True)}
+    return [
+        by_bytes.get(pair.day.key) or Comparison(bool(pair.strangers()), pair.vanished())
+        for pair in pairs
+    ]
+
+
+def fill_etags(store: Store, days: Sequence[list[Listed]]) -> None:
+    """A folder's listing has no ETags, so the files that are to be copied are hashed."""
+    places = [(files, n) for files in days for n, listed in enumerate(files) if not listed.etag]
+    unknown = [files[n] for files, n in places]
+
+    def etag(listed: Listed) -> str:
+        try:
+            return store.etag(listed)
         except BrinkError:
             # The copy meets the same error, and reports it.
             return "unreadable"
 
-    pending = [files[place] for files, place in unknown]
-    etags = in_threads(identify, pending, threads_for(pending, [store]))
-    for (files, place), etag in zip(unknown, etags, strict=True):
-        files[place] = files[place]._replace(etag=etag)
-
-    comparisons, stale = {}, {}
-    for key in days.keys() & listing.keys():
-        by_identity = {(old.source_key, old.etag): old for old in seen[key]}
-        for listed in listing[key]:
-            if old := by_identity.get((listed.key, listed.etag)):
-                twins[listed.key] = old
-                if old.stamp != listed.stamp:
-                    stale[days[key].seen_batch_id, key[1], old.source_key] = listed.stamp
-        found = [twins.get(f.key) for f in sorted(listing[key], key=lambda f: (f.modified, f.key))]
-        vanished = [old.source_key for old in seen[key] if old not in found]
-        is_overtaken = source.same_day == "latest_file" and found[-1:] != seen[key][-1:]
-        comparisons[key] = Comparison(None in found or (is_overtaken and not vanished), vanished)
-
-    return comparisons, [
-        file._replace(stamp=stale[*key, file.source_key])
-        for key, files in session.ledger.files(key[:2] for key in stale).items()
-        for file in files
-        if (*key, file.source_key) in stale
-    ]
+    etags = in_threads(etag, unknown, threads_for(unknown, [store]))
+    for (files, n), found in zip(places, etags, strict=True):
+        files[n] = files[n]._replace(etag=found)

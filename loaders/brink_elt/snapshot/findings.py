@@ -2,7 +2,7 @@
 
 from ..errors import printable, some
 from ..ledger import life
-from ..ledger.records import EXTRACT_RAW, Batch, Day, Problem, now
+from ..ledger.records import Batch, Day, Problem, now
 from ..result import Failure
 from ..selection import DayKey, Selection
 from ..session import Session
@@ -65,7 +65,7 @@ def _failed_snapshots(session: Session, found: Survey, days: list[Day]) -> list[
     taken = {take.tenant_id for take in found.takes}
     refused = {day.tenant_id: day for day in days if day.refusal and day.tenant_id not in taken}
     return [
-        session.new_batch(EXTRACT_RAW, tenant_id, None, session.source_of(day))._replace(
+        session.new_batch(tenant_id, None, *session.source_of(day).identity)._replace(
             status="failed", ended_at=now(), message=day.refusal
         )
         for tenant_id, day in refused.items()

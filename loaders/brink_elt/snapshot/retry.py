@@ -73,6 +73,8 @@ def _repair(session: Session, batch: Batch, files: list[File]) -> None:
             continue
         for store in map(session.store, session.settings.sources):
             if store.uri(file.source_key) == file.source_uri:
-                workspace.copy(store, file.source_key, file.etag, file.snapshot_key)
+                workspace.copy(
+                    store, file.source_key, file.etag, file.size_bytes, file.snapshot_key
+                )
     workspace.delete(stored)
     inventory.write(workspace, batch, files, workspace.threads)

@@ -6,14 +6,14 @@ from datetime import date
 from typing import NamedTuple
 
 from ..errors import BrinkError, SettingsError, printable, some
-from ..ledger import life, queries
+from ..ledger import holds, life, queries
 from ..ledger.records import Day, File, Problem
 from ..selection import EVERYTHING, DayKey, Selection
 from ..session import Session
 from ..settings import Source
 from ..sources.listing import Listing, list_source, offences
 from ..storage import Listed
-from .changes import Comparison, compare
+from .changes import Comparison, Pair, compare, fill_etags
 
 
 class Retake(NamedTuple):
@@ -24,7 +24,7 @@ class Retake(NamedTuple):
 
     @property
     def waived(self) -> tuple[str, ...]:
-        return ("loses_orders",) * self.with_removals
+        return (holds.LOSES_ORDERS,) * self.with_removals
 
 
 @dataclass
@@ -113,12 +113,12 @@ class _Surveyor:
             blocked[stray.tenant_id] = f"This store's snapshot failed, since {message}"
 
         owned = {key: day for key, day in found.days.items() if self._owns(source, day)}
-        seen = {key: self.seen.get(key, []) for key in owned}
-        comparisons, restamped = compare(session, source, listing.days, owned, seen)
-        found.restamped += restamped
         for key in owned.keys() - listing.days.keys():
             if owned[key].state != life.WITHDRAWN:
-                found.vanished += (store.uri(file.source_key) for file in seen[key])
+                found.vanished += (store.uri(old.source_key) for old in self.seen.get(key, ()))
+        known = [key for key in listing.days if key in owned]
+        pairs = [Pair(owned[key], listing.days[key], self.seen.get(key, [])) for key in known]
+        comparisons = dict(zip(known, compare(session, store, pairs), strict=True))
 
         takes: dict[str, Take] = {}
         for key, files in sorted(listing.days.items()):
@@ -134,9 +134,15 @@ class _Surveyor:
                 found.refusals.setdefault(key, refusal)
             else:
                 takes.setdefault(tenant_id, Take(source, tenant_id)).days[when] = files
+        fill_etags(store, [files for take in takes.values() for files in take.days.values()])
         found.takes += takes.values()
 
     def _is_wanted(self, source: Source, day: Day, compared: Comparison) -> bool:
+        self.found.restamped += compared.restamped
+        if compared.error:
+            self.found.problems.append(problem(self.session, source, *day.key, compared.error))
+            self.found.present.discard(day.key)
+            return False
         if compared.is_changed:
             return True
         if not compared.vanished:
@@ -151,8 +157,7 @@ class _Surveyor:
         return self.retake.unchanged and not is_pinned
 
     def _owns(self, source: Source, day: Day) -> bool:
-        """A source is known by its folder and format, so that it may move to another URL."""
-        if (source.folder, source.format) != (day.source_id, day.source_format):
+        if source.identity != (day.source_id, day.source_format):
             return False
         return source.url == day.source_url or self.session.source_of(day) is source
 

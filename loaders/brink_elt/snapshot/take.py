@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import BrinkError, ConnectionFault
 from ..ledger import inventory, life
-from ..ledger.records import EXTRACT_RAW, Batch, File, now
+from ..ledger.records import Batch, File, now
 from ..parallel import groups, in_threads
 from ..progress import Advance, progress
 from ..result import Failure
@@ -57,8 +57,7 @@ def dry_run(session: Session, selection: Selection, retake: Retake) -> None:
 
 
 def start(session: Session, take: Take) -> Batch:
-    """A snapshot spans dates, so its own row has none."""
-    return session.new_batch(EXTRACT_RAW, take.tenant_id, None, take.source)
+    return session.new_batch(take.tenant_id, None, *take.source.identity)
 
 
 def take_all(session: Session, found: Survey, batches: list[Batch]) -> bool:
@@ -161,7 +160,9 @@ class _Copier:
             if errors or self.stop.is_set():
                 raise errors[0] if errors else BrinkError("Interrupted")
             try:
-                copied = workspace.copy(source, file.source_key, file.etag, file.snapshot_key)
+                copied = workspace.copy(
+                    source, file.source_key, file.etag, file.size_bytes, file.snapshot_key
+                )
             except BrinkError as error:
                 errors.append(error)
                 raise

@@ -67,6 +67,8 @@ def offences(source: Source, store: Store, day: date, files: list[Listed]) -> li
             cause = "is a duplicate key in the listing"
         elif not listed.key.isascii() and re.search("[\ud800-\udfff]", listed.key):
             cause = "has a name that is not UTF-8"
+        elif day > date.today() + timedelta(days=2):
+            cause = "is filed under a date more than two days ahead"
         elif listed.size == 0:
             cause = "has zero bytes"
         elif listed.size > limit:

@@ -30,6 +30,11 @@ class Listed(NamedTuple):
     stamp: str | None = None
     storage_class: str = "STANDARD"
 
+    @property
+    def mark(self) -> str:
+        """While this stays the same, so do the bytes."""
+        return self.stamp or self.etag
+
 
 class Copied(NamedTuple):
     etag: str
@@ -60,8 +65,8 @@ class Store(ABC):
         return False
 
     @abstractmethod
-    def read(self, key: str, etag: str | None = None) -> bytes:
-        """Raises Changed unless the bytes are those that `etag` names."""
+    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
+        """Raises Changed unless the bytes are those that `etag` names, which `size` are."""
 
     @abstractmethod
     def write(self, key: str, data: bytes) -> str:
@@ -71,9 +76,9 @@ class Store(ABC):
     def delete(self, keys: Iterable[str]) -> None:
         """A key that does not exist counts as deleted."""
 
-    def copy(self, source: "Store", source_key: str, etag: str, key: str) -> Copied:
+    def copy(self, source: "Store", source_key: str, etag: str, size: int, key: str) -> Copied:
         """Copy exactly the bytes that `etag` names, or raise Changed."""
-        return Copied(self.write(key, source.read(source_key, etag)))
+        return Copied(self.write(key, source.read(source_key, etag, size)))
 
     def delete_under(self, prefix: str) -> None:
         self.delete([listed.key for listed in self.list(prefix)])

@@ -49,13 +49,15 @@ class FolderStore(Store):
         except OSError as error:
             raise self._failure(listed.key, error) from None
 
-    def read(self, key: str, etag: str | None = None) -> bytes:
+    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
         try:
             with open(self.uri(key), "rb", buffering=0) as file:
                 data = file.read()
         except OSError as error:
             raise self._failure(key, error) from None
-        if etag is not None and hashlib.sha256(data).hexdigest() != etag:
+        if size not in (None, len(data)) or (
+            etag is not None and hashlib.sha256(data).hexdigest() != etag
+        ):
             raise Changed(printable(f"{self.uri(key)} has changed"))
         return data
 
@@ -63,10 +65,10 @@ class FolderStore(Store):
         self._put(key, data)
         return hashlib.sha256(data).hexdigest()
 
-    def copy(self, source: Store, source_key: str, etag: str, key: str) -> Copied:
+    def copy(self, source: Store, source_key: str, etag: str, size: int, key: str) -> Copied:
         if not isinstance(source, FolderStore):
-            return super().copy(source, source_key, etag, key)
-        self._put(key, source.read(source_key, etag))
+            return super().copy(source, source_key, etag, size, key)
+        self._put(key, source.read(source_key, etag, size))
         return Copied(etag)
 
     def delete(self, keys: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from botocore.handlers import add_expect_header
 
-from ..errors import BrinkError, printable
+from ..errors import BrinkError, ConnectionFault, printable
 from . import aws
 from .base import Copied, Listed, Store
 
@@ -52,20 +52,25 @@ class S3Store(Store):
             return 'ongoing-request="false"' not in head.get("Restore", "")
         return "ArchiveStatus" in head
 
-    def read(self, key: str, etag: str | None = None) -> bytes:
+    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
         pinned = {} if etag is None else {"IfMatch": f'"{etag}"'}
         with aws.translated(self.uri(key)):
             reply = self.client.get_object(Bucket=self.bucket, Key=self.root + key, **pinned)
-            return bytes(reply["Body"].read())
+            data = bytes(reply["Body"].read())
+        if size not in (None, len(data)):
+            raise ConnectionFault(
+                printable(f"{self.uri(key)}: read {len(data):,} of {size:,} bytes")
+            )
+        return data
 
     def write(self, key: str, data: bytes) -> str:
         with aws.translated(self.uri(key)):
             reply = self.client.put_object(Bucket=self.bucket, Key=self.root + key, Body=data)
         return str(reply["ETag"].strip('"'))
 
-    def copy(self, source: Store, source_key: str, etag: str, key: str) -> Copied:
+    def copy(self, source: Store, source_key: str, etag: str, size: int, key: str) -> Copied:
         if not isinstance(source, S3Store):
-            return super().copy(source, source_key, etag, key)
+            return super().copy(source, source_key, etag, size, key)
         with aws.translated(source.uri(source_key)):
             reply = self.client.copy_object(
                 Bucket=self.bucket,

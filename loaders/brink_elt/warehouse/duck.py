@@ -104,6 +104,8 @@ class DuckDB(Warehouse):
             pa.array([order[number] for order in orders], kind) for number, kind in enumerate(types)
         ]
         with self._connected() as connection:
+            # Direct staging may have left a view of this name.
+            connection.execute(f"drop view if exists {INCOMING}")
             connection.register(INCOMING, pa.table(columns, names=Incoming._fields))
 
     def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:

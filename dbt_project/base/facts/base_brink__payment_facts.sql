@@ -21,14 +21,13 @@ facts as (
         payments._etl_batch_id,
         payments.payment_business_date,
         payments.tender_id,
-        count(*) as payments,
-        coalesce(sum(payments.amount), 0) as amount,
-        coalesce(sum(payments.tip_amount), 0) as tips,
-        coalesce(sum(case when orders.is_closed then 0 else payments.amount end), 0) as open_order_amount
+        payments.order_id,
+        coalesce(orders.is_closed, false) as is_closed,
+        coalesce(payments.amount, 0) as amount,
+        coalesce(payments.tip_amount, 0) as tips
 
     from payments
     inner join orders on payments.order_key = orders.order_key
-    group by 1, 2, 3, 4, 5, 6
 
 )
 

@@ -31,20 +31,18 @@ facts as (
         entries.tenant_id,
         entries.business_date,
         entries._etl_batch_id,
+        entries.order_id,
         entries.item_id,
-        max(entries.description) as description,
-        cast(round(sum(
-            cast(case when orders.is_refund then -1 else 1 end as double precision)
-            / greatest(coalesce(entries.denominator, 1), 1)
-        ), 4) as decimal(18, 4)) as quantity,
-        sum(coalesce(entries.item_gross_sales, 0) + coalesce(modifiers.gross_sales, 0)) as gross_sales,
-        sum(coalesce(entries.item_net_sales, 0) + coalesce(modifiers.net_sales, 0)) as net_sales,
-        sum(coalesce(modifiers.net_sales, 0)) as modifier_net_sales
+        entries.description,
+        cast(case when orders.is_refund then -1 else 1 end as double precision)
+        / greatest(coalesce(entries.denominator, 1), 1) as quantity,
+        cast(coalesce(entries.item_gross_sales, 0) + coalesce(modifiers.gross_sales, 0) as decimal(18, 6)) as gross_sales,
+        cast(coalesce(entries.item_net_sales, 0) + coalesce(modifiers.net_sales, 0) as decimal(18, 6)) as net_sales,
+        cast(coalesce(modifiers.net_sales, 0) as decimal(18, 6)) as modifier_net_sales
 
     from entries
     inner join orders on entries.order_key = orders.order_key
     left join modifiers on entries.order_entry_key = modifiers.order_entry_key
-    group by 1, 2, 3, 4, 5
 
 )
 
