@@ -56,6 +56,7 @@ def redshift(tmp_path, s3_endpoint):
     project.standin = StandIn(project.s3)
     project.environment |= project.standin.environment
     project.sql = project.standin.sql
+    project.lose_warehouse = project.standin.drop_schemas
     yield project
     project.standin.close()
     project.proxy.shutdown()

@@ -2,14 +2,11 @@
 
 import random
 import signal
-import sys
-from pathlib import Path
 
 import pytest
 
 from support.project import D1, D2, figures, orders
 
-DYING = (sys.executable, Path(__file__).parent / "support" / "dying.py")
 DAYS = {(tenant, day): orders(tenant, day) for tenant in ("s1", "s2") for day in (D1, D2)}
 BOUNDARIES = [
     ("create table if not exists .*brink_days", 1),
@@ -30,10 +27,6 @@ def fill(project):
         project.put(f"{tenant}.json", found, day)
 
 
-def kill(project, pattern, nth, command):
-    project.finish(project.start(pattern, nth, command, program=DYING), status=-signal.SIGKILL)
-
-
 def assert_undisturbed(project, built):
     assert project.staging() == built.staging()
     assert project.daily_sales() == built.daily_sales()
@@ -47,7 +40,7 @@ def assert_undisturbed(project, built):
 def test_a_kill_at_each_stage_boundary_in_turn(project, built):
     fill(project)
     for pattern, nth in BOUNDARIES:
-        kill(project, pattern, nth, "run")
+        project.kill(pattern, nth, "run")
     project.cli("run")
     assert_undisturbed(project, built)
 
@@ -71,7 +64,7 @@ def test_kills_at_random_points_of_the_dbt_build(project, built):
 @pytest.mark.parametrize("nth", random.Random(3).sample(range(1, 100), 8))
 def test_a_kill_at_a_random_point_of_a_load(project, nth):
     fill(project)
-    kill(project, ".", nth, "load")
+    project.kill(".", nth, "load")
     project.cli("load")
     assert project.landed() == {key: figures(found) for key, found in DAYS.items()}
     assert project.one("select count(*) from landing.brink_getorders") == 48
@@ -80,7 +73,7 @@ def test_a_kill_at_a_random_point_of_a_load(project, nth):
 
 def test_a_kill_before_superseded_files_are_deleted(built):
     built.put("s1.json", orders(count=13))
-    kill(built, "^delete ", 1, "run")
+    built.kill("^delete <generator", 1, "run")
     assert len(built.objects("load/")) == 4 * 19 + 18
     built.cli("run")
     assert len(built.objects("load/")) == 4 * 19

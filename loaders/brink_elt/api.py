@@ -15,6 +15,7 @@ from .export import parquet
 from .export.views import FileFormat, unload
 from .operations import accept as _accept
 from .operations import doctor as _doctor
+from .operations import recover as _recover
 from .operations import rename as _rename
 from .operations import replay
 from .operations import retain as _retain
@@ -51,6 +52,7 @@ __all__ = [
     "load",
     "load_settings",
     "normalize",
+    "recover",
     "rename",
     "restore",
     "retain",
@@ -226,6 +228,17 @@ def withdraw(
     return session.result
 
 
+def recover(settings: Settings, *, build: bool = True, requested_by: str | None = None) -> Result:
+    """Pair this warehouse with the workspace, and rebuild it from there without the source."""
+    with (
+        open_session(settings, "recover", requested_by, paired=False) as session,
+        reporting(session, EVERYTHING),
+    ):
+        _recover.recover(session)
+        pipeline.finish(session, EVERYTHING, build)
+    return session.result
+
+
 def retain(
     settings: Settings,
     *,
@@ -245,7 +258,7 @@ def retain(
 
 def status(settings: Settings, selection: Selection = EVERYTHING) -> Status:
     """Where each selected tenant-day stands."""
-    with open_to_look(settings) as session:
+    with open_to_look(settings, paired=False) as session:
         return _status.status(session, selection)
 
 

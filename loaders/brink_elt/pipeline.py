@@ -10,6 +10,7 @@ from .export.parquet import export, remove_superseded
 from .land.pieces import land_waiting
 from .ledger import life, queries
 from .ledger.records import Day
+from .operations.treatment import treat_old_days
 from .result import Failure
 from .selection import Selection
 from .session import Session
@@ -30,6 +31,8 @@ def load(
     session.treatment()
     snapshot(session, selection, retake, on_work)
     land_waiting(session, selection, retake.waived)
+    # A late file for a date that retention has passed must not keep its personal data.
+    treat_old_days(session, selection)
 
 
 def finish(session: Session, selection: Selection, with_build: bool) -> None:

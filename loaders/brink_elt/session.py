@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import Path
 
 from .errors import BrinkError, SettingsError, printable
-from .ledger import Ledger, queries, schema
+from .ledger import Ledger, pairing, queries, schema
 from .ledger.inventory import document
 from .ledger.records import (
     EXTRACT_RAW,
@@ -49,12 +49,13 @@ class Session:
         return open_store(source.url, self.settings.copy_concurrency)
 
     def source_of(self, day: Day) -> Source:
+        return self.source_named(day.source_id, day.source_format, day.source_url)
+
+    def source_named(self, folder: str, format: str, url: str) -> Source:
         """A snapshot can outlive its source's settings; it is then read with the defaults."""
-        name = (day.source_id, day.source_format)
-        named = [source for source in self.settings.sources if source.identity == name]
-        return min(named, key=lambda source: source.url != day.source_url, default=None) or Source(
-            day.source_url, day.source_id, "xml" if day.source_format == "xml" else "json"
-        )
+        named = [source for source in self.settings.sources if source.identity == (folder, format)]
+        default = Source(url, folder, "xml" if format == "xml" else "json")
+        return min(named, key=lambda source: source.url != url, default=default)
 
     def treatment(self) -> Treatment:
         key = os.environ.get(HASH_KEY_VARIABLE, "")
@@ -112,7 +113,7 @@ class Session:
             self.ledger.insert(self.tenants())
 
         if set(self.tenants()) != set(self.ledger.select(Tenant)):
-            self.ledger.commit(replace)
+            self.ledger.note(replace)
 
     def mark_for_retry(self, days: Iterable[DayKey], cause: str) -> None:
         """The ledger has these days waiting. The marker is for people, and may not be writable."""
@@ -185,43 +186,60 @@ def new_session(
 
 @contextmanager
 def open_session(
-    settings: Settings, trigger: str = "manual", requested_by: str | None = None
+    settings: Settings,
+    trigger: str = "manual",
+    requested_by: str | None = None,
+    paired: bool = True,
 ) -> Iterator[Session]:
+    """For commands that write. Only `recover` goes on when the ledger and the workspace differ."""
     session = new_session(settings, trigger, requested_by)
-    ledger = session.ledger
+    ledger, workspace = session.ledger, session.workspace
     with _connected(session):
         if not _has_ledger(session):
+            # Asked twice, since another first run may have made both meanwhile.
+            if (
+                paired
+                and pairing.is_in_use(workspace, ledger.company_id)
+                and not _has_ledger(session)
+            ):
+                raise pairing.empty_ledger(workspace)
             schema.create(ledger)
+        if paired:
+            pairing.check(ledger, workspace)
+            pairing.join(ledger, workspace)
         state = ledger.state()
         session.earlier_seq = state.load_seq
         if state.staging_schema != settings.schemas.staging:
             moved = {"staging_schema": settings.schemas.staging, "built_seq": -1, "tested_seq": -1}
-            ledger.commit(lambda: ledger.update(State, moved))
+            ledger.note(lambda: ledger.update(State, moved))
         yield session
 
 
 @contextmanager
-def open_to_look(settings: Settings) -> Iterator[Session]:
+def open_to_look(settings: Settings, paired: bool = True) -> Iterator[Session]:
     """For commands that change nothing. An empty ledger in memory stands for one not yet created."""
     session = new_session(settings)
-    target = session.target
-    if not isinstance(target, DuckDBTarget) or target.path.exists():
-        with _connected(session):
-            if _has_ledger(session):
-                yield session
-                return
-    memory = connect(DuckDBTarget(Path(":memory:")))
-    session.ledger = Ledger(memory, settings.schemas.landing, settings.company_id)
-    with closing(memory):
-        schema.create(session.ledger)
+    with ExitStack() as stack:
+        if not session.target.is_absent:
+            stack.enter_context(_connected(session))
+        if not _has_ledger(session):
+            memory = stack.enter_context(closing(connect(DuckDBTarget(Path(":memory:")))))
+            session.ledger = Ledger(memory, settings.schemas.landing, settings.company_id)
+            schema.create(session.ledger)
+        if paired:
+            pairing.check(session.ledger, session.workspace)
         yield session
 
 
 def _has_ledger(session: Session) -> bool:
-    """A ledger of an earlier format is upgraded by the first command that opens it."""
-    version = schema.version(session.ledger)
+    """The first command to open a ledger of an earlier format upgrades it, and writes its journal."""
+    version = 0 if session.target.is_absent else schema.version(session.ledger)
     if 0 < version < FORMAT_VERSION:
         schema.upgrade(session.ledger)
+        # A command that needs the pair checks it again, and reports what is wrong.
+        with suppress(BrinkError):
+            pairing.check(session.ledger, session.workspace)
+            pairing.join(session.ledger, session.workspace)
     return version > 0
 
 

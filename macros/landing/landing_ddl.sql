@@ -65,7 +65,8 @@ create table if not exists {{ schema }}.brink_batches (
     export_status varchar(16),
     reader_signature varchar(64),
     landing_mode varchar(16),
-    closed_count integer
+    closed_count integer,
+    change_seq bigint
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_days (
@@ -85,7 +86,8 @@ create table if not exists {{ schema }}.brink_days (
     rival_batch_id varchar(64),
     decision varchar(16),
     refusal varchar(16384),
-    refused_files varchar(64)
+    refused_files varchar(64),
+    change_seq bigint
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_files (
@@ -101,7 +103,8 @@ create table if not exists {{ schema }}.brink_files (
     snapshot_key varchar(2048) not null,
     snapshot_etag varchar(256) not null,
     retention varchar(16),
-    sha256 varchar(64)
+    sha256 varchar(64),
+    change_seq bigint
 ) {{ 'sortkey (business_date)' if redshift }};
 
 create table if not exists {{ schema }}.brink_file_results (
@@ -151,7 +154,8 @@ create table if not exists {{ schema }}.brink_retention (
     company_id varchar(128) not null,
     cutoff_date date not null,
     applied_at timestamp not null,
-    requested_by varchar(256) not null
+    requested_by varchar(256) not null,
+    change_seq bigint
 );
 
 {{ brink.format_2_tables(schema, warehouse) }}
@@ -182,6 +186,15 @@ create table if not exists {{ schema }}.brink_current_orders (
     is_closed boolean,
     net_sales decimal(18, 6)
 ) {{ 'distkey (order_id) sortkey (opened_key)' if warehouse == 'redshift' }};
+
+create table if not exists {{ schema }}.brink_workspaces (
+    company_id varchar(128) not null,
+    pair_id varchar(64) not null,
+    workspace_url varchar(2048) not null,
+    change_seq bigint not null,
+    recorded_seq bigint not null,
+    is_recovering boolean not null
+) {{ 'diststyle all' if warehouse == 'redshift' }};
 
 create table if not exists {{ schema }}.brink_moves (
     order_id bigint not null,

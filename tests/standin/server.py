@@ -79,6 +79,10 @@ class StandIn:
     def sql(self, query):
         return self.database.execute(query).fetchall()
 
+    def drop_schemas(self):
+        for schema in ("presentation", "audit", "staging", "brink_base", "landing"):
+            self.sql(f"drop schema if exists {schema} cascade")
+
     def close(self):
         self.is_open = False
         Client(self.listener.address).close()

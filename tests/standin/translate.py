@@ -102,6 +102,7 @@ CONSTRUCTS = [
     "Right",
     "Round",
     "RowNumber",
+    "SplitPart",
     "Sum",
     "Trim",
 ]
@@ -190,6 +191,10 @@ def translate(sql, case_sensitive):
     for node in reversed(list(tree.dfs())):
         if (new := _rewrite(node, items, case_sensitive)) is not None:
             node.replace(new)
+    if isinstance(tree, exp.Alter):
+        # DuckDB cannot add a column with a check, so an added one has no limit on its bytes.
+        for column in tree.find_all(exp.ColumnDef):
+            column.set("constraints", None)
     if isinstance(tree, exp.Create):
         tree.set("no_schema_binding", False)
     return tree.sql("duckdb", comments=False)

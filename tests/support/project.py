@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -133,6 +134,14 @@ class Project:
         out, err = process.communicate(timeout=600)
         assert "Traceback" not in err, err
         return _expect(Outcome(process.returncode, out, err), status)
+
+    def kill(self, pattern, nth, *command):
+        """Run the command, and kill it just before its nth write or statement that matches."""
+        program = (sys.executable, Path(__file__).with_name("dying.py"))
+        self.finish(self.start(pattern, nth, *command, program=program), status=-signal.SIGKILL)
+
+    def lose_warehouse(self):
+        self.database.unlink()
 
     def dbt(self, *arguments, status=0, project=REPOSITORY, profiles=REPOSITORY / "profiles"):
         paths = [

@@ -19,7 +19,7 @@ def main(config: str | None, as_json: bool) -> None:
     """Turn PAR Brink GetOrders files into tested staging tables.
 
     Exit status: 0 done, or nothing new; 1 a test failed, or a selected tenant-day is failed or
-    held; 2 wrong usage or settings.
+    held; 2 wrong usage or settings, or a ledger and a workspace that do not match.
     """
 
 
@@ -179,6 +179,15 @@ def withdraw(as_json: bool, **arguments: Any) -> bool:
     from .. import api
 
     return show.result(api.withdraw(**arguments), as_json)
+
+
+@command
+@options.build
+def recover(as_json: bool, **arguments: Any) -> bool:
+    """Rebuild a lost or restored warehouse from the workspace."""
+    from .. import api
+
+    return show.result(api.recover(**arguments), as_json)
 
 
 @command

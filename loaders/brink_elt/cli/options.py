@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ..errors import BrinkError, SettingsError
+from ..errors import BrinkError, SettingsError, printable
 
 Command = Callable[..., Any]
 
@@ -119,6 +119,8 @@ def reported(command: Command) -> Command:
             sys.exit(0 if command(**arguments) else 1)
         except BrinkError as error:
             message, status = str(error), 2 if isinstance(error, SettingsError) else 1
+        except OSError as error:
+            message, status = printable(str(error)), 1
         except KeyboardInterrupt:
             message, status = "Interrupted. The same command finishes the job.", 130
         click.echo(f"Error: {message}", err=True)

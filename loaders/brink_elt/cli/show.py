@@ -109,18 +109,26 @@ def status(found: "Status", as_json: bool) -> bool:
                 for b in found.batches
             ],
         )
-    waiting = [day for day in found.days if day.state == "waiting"]
-    problems = [day for day in found.days if day.next_command and day.state != "waiting"]
+    waiting = Counter((d.message, d.next_command) for d in found.days if d.state == "waiting")
+    problems = [day for day in found.days if day.state in ("failed", "held", "missing")]
+    if found.batches:
+        problems += (day for day in found.days if day.state == "withdrawn")
     problems.sort(key=lambda day: (day.state == "missing", -day.business_date.toordinal()))
     lines = [
         f"{day.tenant_id} {day.business_date} {day.state}: "
-        f"{day.message or 'No file has arrived.'}\n  Next: {day.next_command}"
+        f"{day.message or 'No file has arrived.'}"
+        + "\n  A corrected file and `brink-elt run` end this. To do without one:"
+        * (day.state == "failed" and " run " not in (day.next_command or " run "))
+        + f"\n  Next: {day.next_command}" * bool(day.next_command)
         for day in problems[:_MOST_LINES]
     ]
     if len(problems) > _MOST_LINES:
         lines.append(f"... and {len(problems) - _MOST_LINES:,} more; --json lists them all.")
-    if waiting:
-        lines.append(f"{len(waiting):,} tenant-days are waiting for dbt.\n  Next: brink-elt run")
+    for (message, command), count in waiting.most_common(_MOST_LINES):
+        cause = f": {message}" if message else " for dbt."
+        lines.append(
+            f"{count:,} tenant-days are waiting{cause}" + f"\n  Next: {command}" * bool(command)
+        )
     for line in (*lines, *found.problems):
         click.echo(f"\n{line}")
     return found.ok

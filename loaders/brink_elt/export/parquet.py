@@ -73,7 +73,7 @@ def remove_superseded(session: Session) -> None:
         ledger.update(Contract, {"uri": None}, batch_id=removed)
 
     if stale():
-        ledger.commit(remove)
+        ledger.note(remove)
 
 
 def to_parquet(table: "pyarrow.Table") -> bytes:
@@ -108,7 +108,7 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
     ledger, workspace = session.ledger, session.workspace
     these = [batch.batch_id for batch in batches]
     # Recorded first, so that files which a dying run leaves behind are removed in their turn.
-    ledger.commit(lambda: ledger.update(Batch, {"export_status": "started"}, batch_id=these))
+    ledger.note(lambda: ledger.update(Batch, {"export_status": "started"}, batch_id=these))
     contracts = {
         (row.batch_id, row.contract_name.removeprefix("staging.")): row
         for row in ledger.select(Contract, batch_id=these)
@@ -169,7 +169,7 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
         ledger.insert([row for batch in done.values() for row in written(batch).values()])
         return len(done)
 
-    session.result.exported_days += ledger.commit(publish)
+    session.result.exported_days += ledger.note(publish)
     for batch in batches:
         if error := errors.get(batch.batch_id):
             message = f"The export failed: {error}. The next run repeats only the export."

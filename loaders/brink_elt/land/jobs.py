@@ -40,6 +40,12 @@ class Job:
         return sum(file.size_bytes * (10 if file.is_gzip else 1) for file in self.files)
 
     @property
+    def read_files(self) -> list[File]:
+        """The files that count, the oldest first."""
+        by_age = sorted(self.files, key=lambda file: (file.last_modified, file.source_key))
+        return by_age if self.source.same_day == "merge" or self.is_repeat else by_age[-1:]
+
+    @property
     def is_repeat(self) -> bool:
         """True when these orders were let in before, and so are not judged again."""
         return self.purpose in ("treat", "replay")
@@ -106,7 +112,7 @@ def signature(session: Session, day: Day) -> str:
     source = session.source_of(day)
     reading = (source.same_day, source.allow_other_business_dates, source.max_object_bytes)
     is_closed = day.business_date in session.settings.tenant(day.tenant_id).closed_dates
-    text = repr((PARSER_VERSION, source.landing, *reading, is_closed))
+    text = repr((PARSER_VERSION, source.landing == "direct", *reading, is_closed))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

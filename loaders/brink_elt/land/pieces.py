@@ -35,12 +35,19 @@ def land_waiting(session: Session, selection: Selection, waived: Collection[str]
         or day.cause in waived
         or day.reader_signature != signature(session, day)
     }
+    # A third copy must meet the two that are held.
+    dates = {when for _, when in waiting}
+    waiting |= {k: day for k, day in days.items() if day.cause == holds.DUPLICATE and k[1] in dates}
     land_days((waiting | _duplicates_to_review(session, selection, days)).values())
 
     # A hold can depend on another day, which may have changed by now.
-    if days and (held := ledger.days(selection, state=life.HELD)):
-        overtaken = {key: held[key] for key in queries.overtaken(ledger, selection) if key in held}
-        land_days((overtaken | _duplicates_to_review(session, selection, held)).values())
+    landed = None
+    while days and landed != (landed := len(session.result.days)):
+        days = ledger.days(selection, state=life.HELD)
+        overtaken = {
+            key: days[key] for key in days and queries.overtaken(ledger, selection) & days.keys()
+        }
+        land_days((overtaken | _duplicates_to_review(session, selection, days)).values())
     receipts.clear_retry_markers(session, selection)
 
 
@@ -51,6 +58,7 @@ def land(session: Session, jobs: Sequence[Job]) -> None:
         if left := session.ledger.select(Batch, is_current=True, load_seq=None):
             causes = some([failure.message for failure in session.result.failures], 1)
             raise BrinkError(f"{len(left):,} tenant-days have not landed again: {causes}")
+        session.earlier_seq = session.ledger.state().load_seq
     _land(session, jobs)
     receipts.write_receipts(session)
 

@@ -38,11 +38,11 @@ def prepare(job: Job) -> Prepared:
     prepared = Prepared()
     causes: list[str] = []
     read: dict[str, list[Order]] = {}
-    by_age = sorted(job.files, key=lambda file: (file.last_modified, file.source_key))
+    wanted = job.read_files
     try:
-        for file in by_age:
+        for file in dict.fromkeys([*wanted, *job.files]):
             result = FileResult(job.batch.batch_id, file.source_key, now(), now())
-            if job.source.same_day == "merge" or job.is_repeat or file is by_age[-1]:
+            if file in wanted:
                 try:
                     orders = read[file.source_key] = read_file(workspace, job, file)
                     prepared.size += sum(len(order.payload) for order in orders)

@@ -21,7 +21,7 @@ def write_receipts(session: Session) -> None:
     for batches in groups(unaccounted, lambda _: 1, _BATCHES_AT_ONCE):
         for_each(lambda r: workspace.write(*r), _records(session, batches), workspace.threads)
         done = [batch.batch_id for batch in batches]
-        ledger.commit(partial(ledger.update, Batch, {"is_accounted": True}, batch_id=done))
+        ledger.note(partial(ledger.update, Batch, {"is_accounted": True}, batch_id=done))
 
 
 def clear_retry_markers(session: Session, selection: Selection) -> None:

@@ -87,7 +87,10 @@ def read(workspace: Store, key: str, template: Batch) -> tuple[Batch, list[File]
         ]
         files = [msgspec.convert(list(File(**owner, **row)), File) for row in rows]
         source = {"source_id": found["source_id"], "source_type": found["source_type"]}
-        return _finished(workspace, template._replace(**owner, **source), files), files
+        batch = _finished(workspace, template._replace(**owner, **source), files)
+        # Where the workspace was when this was written, so that a move since then is noticed.
+        url = found["objects"][0]["snapshot_uri"].removesuffix(files[0].snapshot_key)
+        return batch._replace(index_uri=url + keys_of(batch).index), files
     except (msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError):
         raise BrinkError(printable(f"{workspace.uri(key)} is damaged")) from None
 
@@ -127,7 +130,7 @@ def read_pinned(workspace: Store, file: File) -> bytes:
 
 def sha256_of(workspace: Store, file: File) -> str | None:
     """None if the object has gone. A folder's ETag is the SHA-256; any other takes a read."""
-    for known in (file.sha256, file.snapshot_etag):
+    for known in (file.sha256, file.snapshot_etag, file.etag):
         if known and len(known) == 64:
             return known
     with suppress(Damaged):

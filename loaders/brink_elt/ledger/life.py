@@ -23,6 +23,13 @@ DAMAGED = "damaged"
 ACCEPTED, RESTORED, RENAMED = "accepted", "restored", "renamed"
 # In `refused_files`: whichever files are refused next.
 ANY_FILES = "*"
+# The start of `refused_files` for a second source's claim. `withdraw` hands the day over to it.
+CLAIM = "claim "
+
+
+def is_pinned(day: Day) -> bool:
+    """True for a day that was restored to other bytes than the source has."""
+    return day.decision == RESTORED and day.snapshot_batch_id != day.seen_batch_id
 
 
 def new(company_id: str, tenant_id: str, when: date, source: Source) -> Day:
@@ -30,13 +37,14 @@ def new(company_id: str, tenant_id: str, when: date, source: Source) -> Day:
 
 
 def seen(day: Day, source: Source, snapshot_id: str, has_same_bytes: bool) -> Day:
+    stands = has_same_bytes and not is_pinned(day)
     return _in_state(day, PENDING)._replace(
         source_id=source.folder,
         source_format=source.format,
         source_url=source.url,
         seen_batch_id=snapshot_id,
         snapshot_batch_id=snapshot_id,
-        decision=day.decision if has_same_bytes else None,
+        decision=day.decision if stands else None,
         refusal=None,
         refused_files=None,
     )
@@ -50,6 +58,11 @@ def refused(day: Day, files: str, message: str) -> Day:
 
 def no_longer_refused(day: Day) -> Day:
     return day._replace(refusal=None, refused_files=None)
+
+
+def cannot_be_retaken(day: Day) -> Day:
+    """Its snapshot is damaged, and the source no longer has its files."""
+    return day._replace(cause=None)
 
 
 def landed(day: Day, batch: Batch) -> Day:
@@ -84,6 +97,8 @@ def restored(day: Day, batch: Batch) -> Day:
 
 
 def withdrawn(day: Day, batch: Batch) -> Day:
+    if (day.refused_files or "").startswith(CLAIM):
+        day = no_longer_refused(day)
     return _in_state(day, WITHDRAWN, batch.message)._replace(
         current_batch_id=None, last_batch_id=batch.batch_id, decision=None, refusal=None
     )
@@ -109,6 +124,11 @@ def treated(day: Day, batch: Batch) -> Day:
     return (
         landed(day, batch) if day.state == LOADED else day._replace(current_batch_id=batch.batch_id)
     )
+
+
+def snapshot_treated(day: Day, snapshot_id: str) -> Day:
+    """A held day's snapshot has given way to a copy without personal data."""
+    return day._replace(snapshot_batch_id=snapshot_id)
 
 
 def _read(day: Day, batch: Batch, state: str) -> Day:

@@ -20,6 +20,7 @@ class Seen(NamedTuple):
     etag: str
     stamp: str | None
     size_bytes: int
+    retention: str | None
 
 
 class Standing(NamedTuple):
@@ -30,6 +31,10 @@ class Standing(NamedTuple):
     net_sales: Decimal | None
     checkpoint: str | None
     message: str | None
+
+    @property
+    def key(self) -> DayKey:
+        return self.tenant_id, self.business_date
 
 
 def seen_files(ledger: Ledger, selection: Selection) -> dict[DayKey, list[Seen]]:
@@ -62,7 +67,8 @@ def tenants_with_rows(ledger: Ledger, seq: int) -> set[str]:
     """The stores that had a current batch after that load."""
     rows = ledger.warehouse.query(
         f"select distinct tenant_id from {ledger.table(Batch)} where {ledger.ours} "
-        f"and load_seq <= {seq} and coalesce(superseded_seq, {seq + 1}) > {seq}"
+        f"and coalesce(load_seq, case when is_current then 0 end) <= {seq} "
+        f"and coalesce(superseded_seq, {seq + 1}) > {seq}"
     )
     return {tenant_id for (tenant_id,) in rows}
 

@@ -4,7 +4,7 @@ import secrets
 import time
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..storage.keys import ENTITIES
 
@@ -209,6 +209,17 @@ class Tenant(NamedTuple):
     closed_dates: str
 
 
+class Pair(NamedTuple):
+    """The workspace that this company's rows belong with. The journal has them up to `recorded_seq`."""
+
+    company_id: str
+    pair_id: str
+    workspace_url: str
+    change_seq: int
+    recorded_seq: int
+    is_recovering: bool = False
+
+
 class Cutoff(NamedTuple):
     company_id: str
     cutoff_date: date
@@ -229,4 +240,7 @@ TABLES: dict[type | str, str] = {
     Problem: "brink_problems",
     Tenant: "brink_tenants",
     Cutoff: "brink_retention",
+    Pair: "brink_workspaces",
 }
+# The records that the workspace keeps a copy of. Their tables have the further column change_seq.
+JOURNALLED: tuple[Any, ...] = (Batch, Day, File, Cutoff)

@@ -44,4 +44,4 @@ def upgrade(ledger: Ledger) -> None:
                 warehouse, macros().upgrade_landing(warehouse.schema(ledger.schema), warehouse.name)
             )
 
-    ledger.commit(once)
+    ledger.note(once)

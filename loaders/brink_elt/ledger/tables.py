@@ -4,13 +4,14 @@ The methods take a `selection` of tenant-days and `column=value` conditions. A l
 matches any of its values, and None matches null.
 """
 
+import secrets
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
 from ..selection import EVERYTHING, DayKey, Selection
 from ..warehouse import Warehouse
-from .records import TABLES, Batch, Cutoff, Day, File, State
+from .records import JOURNALLED, TABLES, Batch, Cutoff, Day, File, Pair, State
 
 T = TypeVar("T")
 R = TypeVar("R", bound=NamedTuple)
@@ -22,13 +23,51 @@ class Ledger:
         self.schema = schema
         self.company_id = company_id
         self.ours = f"company_id = {warehouse.literal(company_id)}"
+        # `pairing.attach` sets these two.
+        self.workspace_url = ""
+        self.after_commit: Callable[[], None] = lambda: None
+        self._is_journalled = False
+        self._change_seq = 0
 
     def table(self, record: type | str) -> str:
         return f"{self.warehouse.schema(self.schema)}.{TABLES.get(record, record)}"
 
     def commit(self, work: Callable[[], T]) -> T:
-        """Every writer takes the same lock first, so that what `work` reads stays true."""
-        return self.warehouse.transaction(work, lock=self.table(State))
+        """Do all of `work` or none, and copy the rows that it wrote to the workspace's journal."""
+        self._is_journalled = True
+        try:
+            result = self.note(work)
+        finally:
+            self._is_journalled = False
+        if self._change_seq:
+            self.after_commit()
+        return result
+
+    def note(self, work: Callable[[], T]) -> T:
+        """Like `commit`, for what `recover` can work out again, such as how far an export has got.
+
+        Every writer takes the same lock first, so that what `work` reads stays true.
+        """
+
+        def attempt() -> T:
+            self._change_seq = 0
+            return work()
+
+        return self.warehouse.transaction(attempt, lock=self.table(State))
+
+    def change_seq(self) -> int:
+        """This transaction's change number. A company's first one pairs it with the workspace."""
+        if not self._change_seq:
+            new = Pair(self.company_id, secrets.token_hex(16), self.workspace_url, 0, 0)
+            pair = self.pair() or new
+            self._change_seq = pair.change_seq + 1
+            if pair is new:
+                self.insert([new])
+            self.update(Pair, {"change_seq": self._change_seq})
+        return self._change_seq
+
+    def pair(self) -> Pair | None:
+        return next(iter(self.select(Pair)), None)
 
     def select(self, record: type[R], selection: Selection = EVERYTHING, **equal: Any) -> list[R]:
         rows = self.warehouse.query(
@@ -38,9 +77,12 @@ class Ledger:
 
     def insert(self, rows: Sequence[NamedTuple]) -> None:
         if rows:
-            self.warehouse.insert(self.table(type(rows[0])), rows[0]._fields, rows)
+            stamp = self._stamp(record := type(rows[0]))
+            values = [(*row, *stamp.values()) for row in rows]
+            self.warehouse.insert(self.table(record), (*record._fields, *stamp), values)
 
     def update(self, record: type[R], changes: dict[str, Any], **equal: Any) -> None:
+        changes = changes | self._stamp(record)
         values = ", ".join(f"{k} = {self.warehouse.literal(v)}" for k, v in changes.items())
         where = self._where(record, EVERYTHING, equal)
         self.warehouse.query(f"update {self.table(record)} set {values} where {where}")
@@ -69,7 +111,9 @@ class Ledger:
         return {day.key: day for day in self.select(Day, selection, **equal)}
 
     def batches(self, batch_ids: Iterable[str | None]) -> dict[str, Batch]:
-        return {batch.batch_id: batch for batch in self.select(Batch, batch_id=set(batch_ids))}
+        return {
+            batch.batch_id: batch for batch in self.select(Batch, batch_id=set(batch_ids) - {None})
+        }
 
     def files(
         self, wanted: Iterable[tuple[str | None, date]]
@@ -101,6 +145,10 @@ class Ledger:
             self.delete(File, span, batch_id=snapshots)
             self.insert([by_key.get(file.snapshot_key, file) for file in files])
 
+    def _stamp(self, record: type) -> dict[str, int]:
+        is_stamped = self._is_journalled and record in JOURNALLED
+        return {"change_seq": self.change_seq()} if is_stamped else {}
+
     def _from(self, record: type[R], selection: Selection, equal: dict[str, Any]) -> str:
         return f"from {self.table(record)} where {self._where(record, selection, equal)}"
 
@@ -118,7 +166,10 @@ class Ledger:
             conditions.append(f"tenant_id || ' ' || cast(business_date as varchar) in {names}")
         for column, value in equal.items():
             if isinstance(value, list | set | tuple):
-                conditions.append(f"{column} in {literals(v for v in value if v is not None)}")
+                or_null = f" or {column} is null" * (None in value)
+                conditions.append(
+                    f"({column} in {literals(v for v in value if v is not None)}{or_null})"
+                )
             else:
                 conditions.append(f"{column} {'is' if value is None else '='} {literal(value)}")
         return " and ".join(conditions)

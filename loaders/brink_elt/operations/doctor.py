@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from ..errors import BrinkError, printable
-from ..ledger import schema
+from ..ledger import pairing, schema
+from ..ledger.records import FORMAT_VERSION
 from ..session import Session
 from ..settings import Source
 from ..sources.listing import Stray, locate
@@ -67,6 +68,8 @@ def doctor(session: Session) -> list[Check]:
                 "Check BRINK_ELT_REDSHIFT_COPY_ROLE, its policy on the workspace, and "
                 "BRINK_ELT_REDSHIFT_BUCKET_REGION.",
             )
+        if checks[-1].ok and can_write:
+            check("ledger", lambda: _pair(session), "")
         if settings.queue_url:
             check("queue", lambda: _queue(settings.queue_url or ""), "Check `queue_url`.")
     finally:
@@ -128,6 +131,19 @@ def _first_eligible(source: Source, store: Store) -> Listed:
         elif place and 0 < listed.size <= source.size_limit and not store.is_archived(listed):
             return listed
     raise BrinkError(printable(cause))
+
+
+def _pair(session: Session) -> str:
+    ledger, workspace = session.ledger, session.workspace
+    version = 0 if session.target.is_absent else schema.version(ledger)
+    if version == FORMAT_VERSION:
+        pairing.check(ledger, workspace)
+        return "matches the workspace"
+    if version:
+        return f"has format {version}, which the next command upgrades"
+    if pairing.is_in_use(workspace, ledger.company_id):
+        raise pairing.empty_ledger(workspace)
+    return "will be created"
 
 
 def _duckdb(session: Session) -> str:

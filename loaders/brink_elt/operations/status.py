@@ -1,14 +1,16 @@
-"""Where each tenant-day stands, from the ledger alone."""
+"""Where each tenant-day stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
-from ..ledger import queries
+from ..errors import BrinkError
+from ..ledger import pairing, queries
 from ..ledger.records import Problem
 from ..selection import Selection
 from ..session import Session
+from .advice import next_commands
 
 State = Literal["loaded", "empty", "failed", "held", "missing", "waiting", "withdrawn"]
 
@@ -61,11 +63,11 @@ def status(session: Session, selection: Selection) -> Status:
     ledger = session.ledger
     unknown = session.unknown_tenants(selection)
     tenants = session.tenants(*() if unknown else selection.tenants)
+    standings = queries.standings(ledger, selection, tenants)
+    commands = next_commands(session, standings)
     days = [
-        DayStatus(tenant_id, when, state, orders, net_sales, message, _next(tenant_id, when, state))
-        for tenant_id, when, state, orders, net_sales, _, message in queries.standings(
-            ledger, selection, tenants
-        )
+        DayStatus(*s.key, s.status, s.order_count, s.net_sales, s.message, commands.get(s.key))
+        for s in standings
     ]
     problems = [
         one.message
@@ -73,6 +75,12 @@ def status(session: Session, selection: Selection) -> Status:
         if not (one.tenant_id and one.business_date)
         and selection.touches(one.tenant_id, one.business_date)
     ]
+    try:
+        pairing.check(ledger, session.workspace)
+    except BrinkError as error:
+        problems.insert(0, str(error))
+        # No other command would run.
+        days = [replace(day, next_command=None) for day in days]
     if unknown:
         problems.append(unknown)
     elif not days and not problems and not queries.tenant_ids(ledger):
@@ -86,10 +94,3 @@ def status(session: Session, selection: Selection) -> Status:
         for b in (queries.history(ledger, selection) if selection.is_one_day else ())
     ]
     return Status(days, problems, batches)
-
-
-def _next(tenant_id: str, when: date, state: str) -> str | None:
-    if state in ("failed", "held", "missing"):
-        flag = " --accept-removals" if state == "held" else ""
-        return f"brink-elt run{flag} --tenant {tenant_id} --business-date {when}"
-    return "brink-elt run" if state == "waiting" else None

@@ -38,22 +38,27 @@ def record(session: Session, selection: Selection, found: Survey) -> None:
         # A listing that is narrowed by date cannot clear a problem that has no date.
         ledger.delete(Problem, selection, is_dismissed=False)
         ledger.insert(list(problems - set(ledger.select(Problem))))
-        days = refused_days(session, found, ledger.days(Selection.of(at_stake)))
+        days = changed_days(session, found, ledger.days(Selection.of(at_stake)))
         ledger.save_days(days)
         ledger.insert(_failed_snapshots(session, found, days))
         ledger.change_files(found.restamped)
 
-    at_stake = found.refusals.keys() | {key for key, day in found.days.items() if day.refused_files}
+    at_stake = found.refusals.keys() | {
+        key for key, day in found.days.items() if day.refused_files or day.cause == life.DAMAGED
+    }
     has_news = problems != set(ledger.select(Problem, selection, is_dismissed=False))
     days = ledger.days(Selection.of(at_stake)) if at_stake else {}
-    if has_news or found.restamped or refused_days(session, found, days):
+    if has_news or found.restamped or changed_days(session, found, days):
         ledger.commit(commit)
     session.publish_tenants()
 
 
-def refused_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> list[Day]:
-    """The days whose refusal has begun, changed or ended. One whose files have all gone keeps it."""
+def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> list[Day]:
+    """What the listing does to days besides taking them. One whose files have all gone stays refused."""
     after = {key: life.no_longer_refused(days[key]) for key in days.keys() & found.present}
+    for key in days.keys() & found.gone:
+        if days[key].cause == life.DAMAGED:
+            after[key] = life.cannot_be_retaken(after.get(key, days[key]))
     for key, (source, files, message) in found.refusals.items():
         day = days.get(key) or life.new(session.settings.company_id, *key, source)
         after[key] = life.refused(day, files, message)

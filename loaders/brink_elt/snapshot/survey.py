@@ -48,8 +48,9 @@ class Survey:
     takes: list[Take] = field(default_factory=list)
     refusals: dict[DayKey, Refusal] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    # The days that have a file in some source, and those whose bytes are as last seen.
+    # The days that have a file in some source, those with none to take, and those with no new bytes.
     present: set[DayKey] = field(default_factory=set)
+    gone: set[DayKey] = field(default_factory=set)
     same: set[DayKey] = field(default_factory=set)
     # Files that were written again with the same bytes, each with its new stamp.
     restamped: list[File] = field(default_factory=list)
@@ -76,7 +77,9 @@ def survey(session: Session, selection: Selection, retake: Retake) -> Survey:
         except BrinkError as error:
             found.problems.append(problem(session, source, None, None, str(error)))
             is_whole = False
-    if not is_whole:
+    if is_whole:
+        found.gone = found.days.keys() - surveyor.listed
+    else:
         # A refusal may be of the source that could not be listed, so none ends.
         found.present.clear()
     return found
@@ -90,12 +93,14 @@ class _Surveyor:
         # Read before any listing, so that a snapshot which commits unopposed is the newer one.
         self.found = Survey(session.ledger.days(selection))
         self.seen = queries.seen_files(session.ledger, selection)
+        self.listed: set[DayKey] = set()
         self.claims: dict[DayKey, Source] = {}
         self.spellings = {name.lower(): name for name in queries.live_tenant_ids(session.ledger)}
 
     def add(self, source: Source, listing: Listing) -> None:
         session, store, found = self.session, self.session.store(source), self.found
         found.ignored += listing.ignored
+        self.listed |= listing.days.keys()
         found.present |= listing.days.keys() | listing.excluded
         if self.selection == EVERYTHING and not listing.days and not listing.strays:
             message = (
@@ -125,13 +130,16 @@ class _Surveyor:
             if key in owned and not self._is_wanted(source, owned[key], comparisons[key]):
                 continue
             tenant_id, when = key
-            faults = offences(source, store, when, files)
-            if message := self._claim(source, key) or some(faults) or blocked.get(tenant_id, ""):
+            spelling = self._other_spelling(tenant_id)
+            claim = None if spelling else self._claim(source, key)
+            message = spelling or claim or some(offences(source, store, when, files))
+            if message := message or blocked.get(tenant_id, ""):
                 # Sizes and not ETags, which change when the source moves.
-                sizes = ascii(sorted((listed.key, listed.size) for listed in files))
-                fingerprint = hashlib.sha256(sizes.encode()).hexdigest()
-                refusal = Refusal(source, fingerprint, printable(message)[:4000])
-                found.refusals.setdefault(key, refusal)
+                sizes = ascii(sorted((listed.key, listed.size) for listed in files)).encode()
+                fingerprint = life.CLAIM * bool(claim) + hashlib.sha256(sizes).hexdigest()[:32]
+                found.refusals.setdefault(
+                    key, Refusal(source, fingerprint, printable(message)[:4000])
+                )
             else:
                 takes.setdefault(tenant_id, Take(source, tenant_id)).days[when] = files
         fill_etags(store, [files for take in takes.values() for files in take.days.values()])
@@ -147,28 +155,42 @@ class _Surveyor:
             return True
         if not compared.vanished:
             self.found.same.add(day.key)
-        if day.state == life.WITHDRAWN:
-            return False
+        retention = {old.retention for old in self.seen.get(day.key, ())}
+        is_damaged = day.cause == life.DAMAGED
+        if (
+            day.state == life.WITHDRAWN
+            and not day.refusal
+            and day.refused_files not in (None, life.ANY_FILES)
+        ):
+            # It was withdrawn with files that were refused, and these are others.
+            return True
+        if day.state == life.WITHDRAWN or life.is_pinned(day):
+            # A person's decision stands, unless only the source can undo it and they ask for that.
+            is_asked = self.retake.unchanged and self.selection.is_one_day
+            return is_asked and (is_damaged or retention != {None})
         if compared.vanished:
             if self.retake.with_removals or day.state in (life.FAILED, life.HELD):
                 return True
             self.found.vanished += map(self.session.store(source).uri, compared.vanished)
-        is_pinned = day.decision == life.RESTORED and day.snapshot_batch_id != day.seen_batch_id
-        return self.retake.unchanged and not is_pinned
+        return (
+            self.retake.unchanged or is_damaged or ("lost" in retention and not compared.vanished)
+        )
 
     def _owns(self, source: Source, day: Day) -> bool:
         if source.identity != (day.source_id, day.source_format):
             return False
         return source.url == day.source_url or self.session.source_of(day) is source
 
-    def _claim(self, source: Source, key: DayKey) -> str | None:
-        tenant_id = key[0]
+    def _other_spelling(self, tenant_id: str) -> str | None:
         spelling = self.spellings.setdefault(tenant_id.lower(), tenant_id)
         if spelling != tenant_id:
             return (
                 f"The tenant {tenant_id} differs from {spelling} only in letter case, so one store "
                 "could be counted twice. Rename the file, or exclude it."
             )
+        return None
+
+    def _claim(self, source: Source, key: DayKey) -> str | None:
         day = self.found.days.get(key)
         if day and day.state not in (life.NEW, life.WITHDRAWN) and not self._owns(source, day):
             owner = f"{day.source_id} ({day.source_format}, {day.source_url})"

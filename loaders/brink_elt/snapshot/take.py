@@ -51,7 +51,7 @@ def dry_run(session: Session, selection: Selection, retake: Retake) -> None:
         files = _planned(session, take, batch)
         session.result.snapshots.append(inventory.summarize(batch, files, is_dry_run=True))
     findings.report(session, found)
-    for day in findings.refused_days(session, found, found.days):
+    for day in findings.changed_days(session, found, found.days):
         if day.refusal:
             session.result.failures.append(Failure(*day.key, "failed", day.refusal))
 

@@ -9,15 +9,18 @@ import boto3
 from botocore import exceptions
 from botocore.config import Config
 
-from ..errors import BrinkError, ConnectionFault, printable
+from ..errors import BrinkError, ConnectionFault, SettingsError, printable
 from .base import Changed, Missing
 
 _PASSING = {"SlowDown", "RequestTimeout", "Throttling", "ThrottlingException", "RequestThrottled"}
 
 
 def client(service: str, connections: int = 10, region: str | None = None) -> Any:
-    attempts = {} if "AWS_MAX_ATTEMPTS" in os.environ else {"total_max_attempts": 6}
-    config = Config(retries={"mode": "standard", **attempts}, max_pool_connections=connections)
+    attempts = os.environ.get("AWS_MAX_ATTEMPTS", "").strip() or "6"
+    if not attempts.isdecimal() or int(attempts) < 1:
+        raise SettingsError("AWS_MAX_ATTEMPTS must be a whole number from 1.")
+    retries = {"mode": "standard", "total_max_attempts": int(attempts)}
+    config = Config(retries=retries, max_pool_connections=connections)
     with translated(service):
         return boto3.session.Session().client(service, region_name=region, config=config)
 
@@ -45,6 +48,11 @@ def translated(subject: str) -> Iterator[None]:
     ) as error:
         cause = type(error).__name__
         raise ConnectionFault(f"{printable(subject)}: the connection failed ({cause})") from None
+    except (ValueError, exceptions.EndpointResolutionError):
+        raise SettingsError(
+            "boto3 cannot use one of its settings. Check that AWS_ENDPOINT_URL looks like "
+            "https://host:port, and then the other AWS_* variables."
+        ) from None
     except exceptions.BotoCoreError as error:
         raise BrinkError(
             f"{printable(subject)}: {type(error).__name__}. Check the AWS credentials and region"

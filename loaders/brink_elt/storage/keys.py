@@ -6,14 +6,45 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 TMP = "tmp/"
+INVENTORY, INDEX = "inventory.json", "manifest-index.json"
 TREATED = ".treated.json"
 ENTITIES = {"json": "fleet_s3_import", "xml": "sales2_get_orders"}
 
+_SNAPSHOT = re.compile(r"raw/[^/]+/tenant_id=[^/]+/entity=[^/]+/batch_id=([0-9a-f]+)/")
+_EXPORT = re.compile(
+    r"load/[^/]+/tenant_id=([^/]+)/(?:_current|entity=[^/]+)/dt=(\d{4}-\d\d-\d\d)[./]"
+)
 _RECORD = re.compile(r"\w+/company_id=[^/]+/tenant_id=([^/]+)/dt=(\d{4}-\d\d-\d\d)/([^/]+)")
 
 
+def ledger(company_id: str) -> str:
+    return records("ledger", company_id)
+
+
+def pair(company_id: str) -> str:
+    return f"{ledger(company_id)}pair.json"
+
+
+def journal(company_id: str) -> str:
+    return f"{ledger(company_id)}journal/"
+
+
+def journal_entry(company_id: str, change_seq: int) -> str:
+    return f"{journal(company_id)}{change_seq:012}.json.gz"
+
+
+def raw(company_id: str) -> str:
+    return records("raw", company_id)
+
+
+def batch_of(key: str) -> str | None:
+    """The snapshot that a key under raw/ belongs to."""
+    match = _SNAPSHOT.match(key)
+    return match[1] if match else None
+
+
 def batch_prefix(company_id: str, tenant_id: str, entity: str, batch_id: str) -> str:
-    return f"raw/company_id={company_id}/tenant_id={tenant_id}/entity={entity}/batch_id={batch_id}/"
+    return f"{raw(company_id)}tenant_id={tenant_id}/entity={entity}/batch_id={batch_id}/"
 
 
 @dataclass(frozen=True)
@@ -27,11 +58,11 @@ class SnapshotKeys:
 
     @property
     def inventory(self) -> str:
-        return f"{self.root}inventory.json"
+        return f"{self.root}{INVENTORY}"
 
     @property
     def index(self) -> str:
-        return f"{self.root}manifest-index.json"
+        return f"{self.root}{INDEX}"
 
     def manifest(self, day: date) -> str:
         return f"{self.root}manifests/dt={day}.manifest.json"
@@ -52,8 +83,17 @@ def pointer(company_id: str, tenant_id: str, day: date) -> str:
     return f"load/company_id={company_id}/tenant_id={tenant_id}/_current/dt={day}.json"
 
 
+def is_pointer(key: str) -> bool:
+    return "/_current/dt=" in key and key.endswith(".json")
+
+
+def day_of_export(key: str) -> tuple[str, date] | None:
+    match = _EXPORT.match(key)
+    return (match[1], date.fromisoformat(match[2])) if match else None
+
+
 def records(area: str, company_id: str) -> str:
-    """`area` is summary, completed, failed or reprocessed."""
+    """A company's part of a top-level folder, such as summary or failed."""
     return f"{area}/company_id={company_id}/"
 
 

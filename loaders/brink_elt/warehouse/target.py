@@ -17,6 +17,11 @@ class DuckDBTarget:
     path: Path
 
     @property
+    def is_absent(self) -> bool:
+        """Connecting would create the file."""
+        return not self.path.exists()
+
+    @property
     def memory(self) -> str:
         """DuckDB spills past this. Its own default, most of the machine, is more than it needs."""
         return os.environ.get("BRINK_ELT_DUCKDB_MEMORY") or f"{max(os.cpu_count() or 2, 2) * 500}MB"
@@ -43,6 +48,7 @@ class RedshiftTarget:
     copy_role: str
     bucket_region: str | None
     password: str | None = field(repr=False)
+    is_absent = False
 
     @property
     def is_serverless(self) -> bool:

@@ -1,0 +1,62 @@
+"""For each tenant-day that is not simply loaded, a command that gets it out of its state."""
+
+from collections.abc import Sequence
+
+from ..land.jobs import signature
+from ..ledger import holds, life, queries
+from ..ledger.queries import Standing
+from ..ledger.records import Batch, Day
+from ..selection import DayKey, Selection
+from ..session import Session
+
+
+def next_commands(session: Session, standings: Sequence[Standing]) -> dict[DayKey, str]:
+    ledger = session.ledger
+    stuck = Selection.of(s.key for s in standings if s.status in ("failed", "held", "withdrawn"))
+    days = ledger.days(stuck) if stuck.days else {}
+    contested = queries.contested(ledger, stuck) if days else set()
+    good = _good_snapshots(session, days) if days else {}
+
+    def command(standing: Standing) -> str | None:
+        key, day = standing.key, days.get(standing.key)
+        which = f"--tenant {key[0]} --business-date {key[1]}"
+        restore = key in good and f"restore {which} --extract-batch-id {good[key]}"
+        if day is None:
+            waits_for_export = standing.checkpoint == "tested" and not session.settings.export
+            commands = {
+                "waiting": "export" if waits_for_export else "run",
+                "missing": f"run {which}",
+            }
+            return commands.get(standing.status)
+        if standing.status == "withdrawn":
+            return None if day.decision == life.RENAMED else restore or f"run --full {which}"
+        if not day.refusal:
+            if day.cause == life.DAMAGED:
+                return f"run --full {which}"
+            if day.cause == holds.DUPLICATE and key not in contested:
+                return f"run {which}"
+            if day.reader_signature != signature(session, day):
+                return f"run {which}"
+            if day.cause in holds.ACCEPTABLE:
+                return f'accept {which} --reason "..."'
+        return (day.current_batch_id and restore) or f'withdraw {which} --reason "..."'
+
+    return {s.key: f"brink-elt {found}" for s in standings if (found := command(s))}
+
+
+def _good_snapshots(session: Session, days: dict[DayKey, Day]) -> dict[DayKey, str]:
+    """For each day, the last snapshot that gave it rows, if `restore` can still land it."""
+    batches = session.ledger.select(Batch, Selection.of(days))
+    good: dict[DayKey, Batch] = {}
+    for batch in sorted(batches, key=lambda batch: batch.ended_at or batch.started_at):
+        if batch.load_seq is not None and batch.status != life.HELD:
+            good[batch.key] = batch
+        elif batch.key in good and batch.origin == good[batch.key].origin:
+            del good[batch.key]
+    files = session.ledger.files(batch.origin for batch in good.values())
+    return {
+        key: files[batch.origin][0].batch_id
+        for key, batch in good.items()
+        if all(file.is_stored for file in files[batch.origin])
+        and (batch.source_id, batch.format) == (days[key].source_id, days[key].source_format)
+    }
