@@ -6,17 +6,20 @@ Name cases to run only those. The S3 cases need BRINK_TEST_MINIO, the path of a 
 import json
 import os
 import platform
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 
 import psutil
 
-from brink_elt.reader import read_orders
-from brink_elt.samples import generate_day, to_json
+from brink_elt.reader import privacy, read_orders
+from brink_elt.samples import generate_day, to_json, to_xml
 from measure import RIVALS, brink, dataset, day, fresh, measure, project_for
 from support import s3, spellings
 from support.environment import isolate
@@ -87,6 +90,36 @@ def scale():
     say("dbt parse, cached", measure(parse, REPOSITORY))
     say("--help", brink(project, "--help"))
     say("demo", brink(project, "demo"))
+
+
+def guards():
+    """What the holds cost a first load, and `recover` against that load."""
+    for stores, days, orders in ((10, 50, 500), (100, 201, 5)):
+        project = project_for(dataset(stores, days, orders))
+        timed = [BIN / "python", Path(__file__).with_name("time_holds.py"), "run"]
+        cost = measure(timed, project.root, project.environment)
+        holds = float(cost.out.splitlines()[-1])
+        share = f"the holds {holds:.2f} s, adding {holds / (cost.seconds - holds):.1%}"
+        say(f"{stores * days * orders:,} orders in {stores * days:,} files", cost, share)
+        project.lose_warehouse()
+        shutil.rmtree(project.root / ".brink-elt")
+        again = brink(project, "recover")
+        say("  recover", again, f"{again.seconds / cost.seconds:.2f}x the first load")
+
+
+def cards():
+    """The reader with and without the search for card data, in turns."""
+    orders, search = generate_day("s1", day(0), 1000), privacy.without_card_data
+    for format, data in (("json", to_json(orders)), ("xml", to_xml(orders))):
+        times = {search: [], str: []}
+        for _ in range(15):
+            for privacy.without_card_data, own in times.items():
+                own.append(timeit(partial(read_orders, data, format), number=1))
+        privacy.without_card_data = search
+        say(
+            f"searching {format} for card data",
+            f"adds {min(times[search]) / min(times[str]) - 1:.1%}",
+        )
 
 
 def many_days():
@@ -188,6 +221,8 @@ CASES = {
     "files": lambda: against_dlt(100, 200, 5, "json"),
     "scale": scale,
     "days": many_days,
+    "guards": guards,
+    "cards": cards,
     "reader": reader,
     "snapshot": snapshot,
     "s3": s3_path,

@@ -2,12 +2,13 @@
 
 import io
 import json
+import re
 
 import duckdb
 import pyarrow.parquet as pq
 import pytest
 
-from support.project import D1, D2, TABLES, net_sales, orders
+from support.project import D1, D2, REPOSITORY, TABLES, net_sales, orders
 
 
 def pointers(project):
@@ -38,6 +39,32 @@ def test_the_files_read_back_equal_to_staging(built):
     wildcard = built.root / "workspace/load/*/*/entity=brink_sales2_orders/*/*/*.parquet"
     total = built.one(f"select sum(net_sales) from read_parquet('{wildcard}') where is_closed")
     assert total == sum(built.daily_sales().values())
+
+
+def test_the_documented_ways_of_reading_work_as_written(built, monkeypatch):
+    built.put("007.json", orders("007"))
+    built.cli("run")
+    monkeypatch.chdir(built.root)
+    page, names = (REPOSITORY / "docs" / "exports.md").read_text(), {}
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(block, names)
+    totals = [
+        names["orders"]
+        .to_pandas()
+        .query("is_closed")
+        .groupby("tenant_id")
+        .net_sales.sum()
+        .to_dict(),
+        names["frame"].query("is_closed").groupby("tenant_id").net_sales.sum().to_dict(),
+        *(
+            dict(duckdb.sql(block).fetchall())
+            for block in re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+        ),
+    ]
+    expected = dict(
+        built.sql("select tenant_id, sum(net_sales) from presentation.daily_sales group by 1")
+    )
+    assert totals == [expected] * 4
 
 
 @pytest.mark.s3

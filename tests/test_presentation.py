@@ -45,7 +45,7 @@ DAY = [
                 10,
                 "10",
                 ItemNetSales=D(7),
-                Description='=HYPERLINK("x")',
+                Description='=HYPERLINK("x")\x1b[2J\x9b',
                 Discounts=[{"Amount": 2}],
                 Promotions=[{"Amount": 1}],
                 Taxes=[{"Amount": D("0.904")}],
@@ -144,11 +144,11 @@ def test_only_the_doubly_priced_combo_and_the_zeroed_order_fail_to_reconcile(sal
     assert "audit.reconciliation" in sales.warnings
 
 
-def test_csv_text_cannot_become_a_formula(sales, tmp_path):
+def test_csv_text_cannot_become_a_formula_or_drive_a_terminal(sales, tmp_path):
     sales.cli(
         "export", "--model", "item_sales", "--to-url", tmp_path, "--format", "csv", "--tenant", "s1"
     )
     with (tmp_path / "item_sales.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert rows[0]["description"] == '\'=HYPERLINK("x")'
+    assert rows[0]["description"] == '\'=HYPERLINK("x")\ufffd[2J\ufffd'
     assert rows[1]["net_sales"] == "-4.000000"

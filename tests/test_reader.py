@@ -264,14 +264,14 @@ def test_one_order_is_a_document():
 
 def test_gzip_is_read_up_to_its_limit():
     data = to_json(orders())
-    assert payloads(gzip.compress(data), gunzip_up_to=len(data) + 1) == payloads(data)
+    assert payloads(gzip.compress(data), size_limit=len(data)) == payloads(data)
     for packed, limit, cause in (
-        (gzip.compress(data), len(data), "when decompressed"),
+        (gzip.compress(data), len(data) - 1, "when decompressed"),
         (gzip.compress(data)[:-9], 10**6, "truncated"),
-        (data, 10**6, "not valid gzip"),
+        (gzip.compress(data)[:20] + data, 10**6, "not valid gzip"),
     ):
         with pytest.raises(Unreadable, match=cause):
-            read_orders(packed, "json", gunzip_up_to=limit)
+            read_orders(packed, "json", size_limit=limit)
 
 
 SECRETS = """
@@ -361,7 +361,7 @@ def test_damaged_files_give_orders_or_the_readers_own_error(spelling, edits):
         "b'[' * 90_000_000, 'json'",
         "b'[{\"Id\":1,\"a\":[' + b'[],' * 30_000_000, 'json'",
         "b'{\"Orders\":[' + b'{},' * 30_000_000, 'json'",
-        "gzip.compress(b' ' * 2**24) * 200, 'json', gunzip_up_to=2**28",
+        "gzip.compress(b' ' * 2**24) * 200, 'json', size_limit=2**28",
     ],
 )
 def test_a_hostile_file_is_refused_under_a_memory_cap(call):

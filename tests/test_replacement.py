@@ -113,6 +113,7 @@ def test_a_model_that_fails_midway_keeps_its_rows_and_heals(built, tmp_path):
 
 def test_a_new_landing_schema_leaves_no_rows_of_the_old_one(built):
     built.sql("drop schema landing cascade")
+    shutil.rmtree(built.root / "workspace")
     built.cli("run", "--tenant", "s2", "--business-date", D1)
     assert built.daily_sales() == {("s2", D1): net_sales(orders("s2"))}
     assert built.one("select count(*) from staging.brink_sales2_orders") == 12

@@ -81,7 +81,10 @@ def test_retain_clears_old_receipts_and_abandoned_batches(project):
     project.cli("retain", "--apply", "--no-build")
     kept = project.objects()
     assert not [key for key in kept if "batch_id=dead/" in key]
-    assert ["tenant_id=s2" in key for key in kept if not key.startswith("raw/")] == [True, True]
+    assert ["tenant_id=s2" in key for key in kept if not key.startswith(("raw/", "ledger/"))] == [
+        True,
+        True,
+    ]
     assert sum("/objects/" in key for key in kept) == 2
 
 

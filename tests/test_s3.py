@@ -4,6 +4,7 @@ import re
 import signal
 import threading
 import time
+from datetime import date, timedelta
 
 import pytest
 
@@ -29,7 +30,9 @@ def test_a_snapshot_downloads_no_payload_and_never_writes_to_the_source(bucket):
     bucket.configure(copy_concurrency=1)
     assert bucket.cli("snapshot", "--json").json["ignored_objects"] == 1
 
-    requests = bucket.proxy.requests
+    requests = [
+        request for request in bucket.proxy.requests if "/brink/ledger/" not in request.path
+    ]
     assert all("list-type=2" in request.path for request in requests if request.method != "PUT")
     at_source = [r for r in requests if r.path.startswith(f"/{bucket.source_bucket}")]
     assert [(r.method, "prefix=fleet/Acme/&" in f"{r.path}&") for r in at_source] == [("GET", True)]
@@ -41,7 +44,7 @@ def test_a_snapshot_downloads_no_payload_and_never_writes_to_the_source(bucket):
     assert {v for (v,) in versions} <= {None, *(put["VersionId"] for put in puts)}
 
     bucket.cli("load")
-    reads = [r for r in requests if r.method == "GET" and "/objects/" in r.path]
+    reads = [r for r in bucket.proxy.requests if r.method == "GET" and "/objects/" in r.path]
     assert ["if-match" in read.headers for read in reads] == [True, True]
 
 
@@ -55,14 +58,99 @@ def test_the_listing_is_paged_and_narrowed_by_date(bucket):
         bucket.proxy.requests.clear()
         result = bucket.cli("snapshot", "--dry-run", "--json", *arguments).json
         return (
-            len(bucket.proxy.requests),
+            sum(bucket.source_bucket in request.path for request in bucket.proxy.requests),
             result["snapshots"][0]["files"],
             result["ignored_objects"],
         )
 
     assert pages() == (2, 3, 1001)
-    assert pages("--from", D3) == (1, 1, 0)
-    assert pages("--to", D1) == (1, 1, 0)
+    assert pages("--business-date", D3) == (1, 1, 0)
+    assert pages("--from", D3)[1:] == pages("--to", D1)[1:] == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("--from", D1, "--to", D3),
+        ("--from", D1),
+        ("--to", D3),
+        ("--from", "1999-12-31", "--to", D3),
+    ],
+)
+def test_a_store_that_lists_in_any_order_and_has_no_start_after_loses_no_day(bucket, dates):
+    def reverse(_, body):
+        entries = re.findall(rb"<Contents>.*?</Contents>", body)
+        return body.replace(b"".join(entries), b"".join(reversed(entries)))
+
+    days = [
+        date(2024, 2, 29),
+        D1 - timedelta(days=1),
+        D1,
+        D2,
+        D3,
+        D3 + timedelta(days=1),
+        date(2026, 1, 1),
+    ]
+    for day in days:
+        bucket.put("s1.json", orders(day=day, count=1), day)
+    bucket.proxy.before = lambda request: "start-after" in request.path and (501, "NotImplemented")
+    bucket.proxy.after = reverse
+    bucket.cli("load", *dates)
+    bounds = {"--from": "0", "--to": "9"} | dict(
+        zip(dates[::2], map(str, dates[1::2]), strict=True)
+    )
+    assert sorted(bucket.landed()) == [
+        ("s1", d) for d in days if bounds["--from"] <= str(d) <= bounds["--to"]
+    ]
+
+
+def test_a_requester_pays_source_is_told_so_and_the_workspace_is_not(bucket):
+    def wants_payer(request):
+        return bucket.source_bucket in request.path + request.headers.get("x-amz-copy-source", "")
+
+    bucket.put("s1.json", SMALL)
+    bucket.proxy.before = lambda r: (
+        wants_payer(r) != ("x-amz-request-payer" in r.headers) and (403, "AccessDenied")
+    )
+    bucket.cli("load", status=1)
+    for settings in ({}, {"workspace": "local", "company_id": "other"}):
+        bucket.configure({"requester_pays": True}, **settings)
+        assert bucket.cli("snapshot", "--json").json["snapshots"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "status"), [((403, "AccessDenied"), 0), ((412, "PreconditionFailed"), 1)]
+)
+def test_a_copy_that_an_endpoint_will_not_carry_becomes_a_pinned_read(bucket, refusal, status):
+    etag = bucket.put("s1.json", SMALL)["ETag"]
+    bucket.proxy.before = lambda request: request.is_copy and refusal
+    bucket.cli("load", status=status)
+    reads = [
+        r for r in bucket.proxy.requests if r.path.startswith(f"/{bucket.source_bucket}/fleet")
+    ]
+    assert [read.headers["if-match"] for read in reads] == [etag] * (1 - status)
+    assert len(bucket.landed()) == 1 - status
+
+
+def test_a_repaired_snapshot_keeps_the_etag_of_its_new_copy(bucket):
+    def as_under_kms(request, body):
+        return (
+            re.sub(rb"[0-9a-f]{32}(?=(&#34;|&quot;|.)</ETag>)", b"0" * 32, body)
+            if request.is_copy
+            else body
+        )
+
+    bucket.put("s1.json", SMALL)
+    bucket.proxy.after = as_under_kms
+    batch_id = bucket.cli("snapshot", "--json").json["snapshots"][0]["batch_id"]
+    assert bucket.one("select snapshot_etag from landing.brink_files") == "0" * 32
+    bucket.proxy.after = lambda request, body: body
+    for key in bucket.objects("raw/"):
+        bucket.overwrite(key, None)
+    for _ in range(2):
+        bucket.cli("snapshot", "--batch-id", batch_id)
+    bucket.cli("load")
+    assert bucket.landed() == {("s1", D1): figures(SMALL)}
 
 
 @pytest.mark.skipif(not MINIO, reason="moto ignores a copy's precondition")
@@ -81,7 +169,7 @@ def test_one_failed_copy_stops_the_rest_of_its_tenant_alone(bucket):
         bucket.put(f"bad_{number:02}.json", SMALL)
     bucket.put("good.json", SMALL)
     bucket.configure(copy_concurrency=4)
-    bucket.proxy.before = lambda r: r.is_copy and "bad_01" in r.path and (403, "AccessDenied")
+    bucket.proxy.before = lambda r: "bad_01" in r.path and (403, "AccessDenied")
     assert "AccessDenied" in bucket.cli("load", status=1).err
     assert len(copies(bucket)) < 10
     assert set(bucket.landed()) == {("good", D1)}

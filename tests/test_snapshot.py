@@ -62,7 +62,7 @@ def test_an_xml_snapshot_has_no_manifests(project):
     project.configure({"format": "xml"})
     project.put("s1.XML", SMALL)
     project.cli("snapshot")
-    assert ["/entity=sales2_get_orders/" in key for key in project.objects()] == [True] * 3
+    assert ["/entity=sales2_get_orders/" in key for key in project.objects("raw/")] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,7 @@ def test_a_refused_file_fails_its_own_day_alone_and_before_any_copy(anywhere, da
 
 
 def test_the_size_limit_is_the_sources_to_set(project):
+    project.configure({"max_object_bytes": 4 * 2**20 - 1})
     project.put("s1.json", b"[]".ljust(4 * 2**20))
     project.put("s2.json", b"[]".ljust(4 * 2**20 - 1))
     assert "max_object_bytes" in project.cli("load", status=1).err
@@ -229,10 +230,10 @@ def test_a_retry_validates_a_complete_snapshot_and_keeps_it(anywhere, part):
 def test_a_retry_finishes_partial_work_under_its_own_prefix_only(anywhere):
     anywhere.put("s1.json", SMALL)
     assert snapshot_id(anywhere, "--batch-id", "abc1") == "abc1"
-    neighbour = anywhere.objects()
+    neighbour = anywhere.objects("raw/")
     anywhere.put("s1.json", orders(day=D2), D2)
     snapshot_id(anywhere, "--batch-id", "abc")
-    whole = anywhere.objects()
+    whole = anywhere.objects("raw/")
 
     def break_it():
         for key in whole.keys() - neighbour.keys():
@@ -253,7 +254,7 @@ def test_a_retry_finishes_partial_work_under_its_own_prefix_only(anywhere):
         for mishap in mishaps:
             mishap()
         assert snapshot_id(anywhere, "--batch-id", "abc") == "abc"
-        assert anywhere.objects() == whole
+        assert anywhere.objects("raw/") == whole
     anywhere.cli("load")
     assert len(anywhere.landed()) == 2
     anywhere.cli("snapshot", "--batch-id", "../x", status=2)

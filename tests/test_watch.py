@@ -10,7 +10,7 @@ from urllib.parse import quote_plus
 import pytest
 
 from support.project import D1, D2, D3, figures, fleet_key, net_sales, orders
-from support.s3 import client
+from support.s3 import Proxy, client
 
 WATCH = ("watch", "--window", 1, "--until-empty")
 
@@ -78,13 +78,52 @@ def test_events_load_and_build_only_the_days_that_they_name(bucket, events):
     listings = [
         r.path for r in bucket.proxy.requests if r.path.startswith(f"/{bucket.source_bucket}")
     ]
-    assert ["start-after=fleet/Acme/year=2025/month=11/day=0" in path for path in listings] == [
-        True
-    ] * 2
+    assert ["prefix=fleet/Acme/year=2025/month=11/day=0" in path for path in listings] == [True] * 2
 
     events.send(events.event(fleet_key("s1_a+b é.json")))
     bucket.finish(bucket.start(*WATCH))
     assert bucket.one("select count(*) from landing.brink_getorders") == 24
+
+
+@pytest.mark.parametrize("spell", [str, quote_plus], ids=["plain", "encoded"])
+def test_events_may_come_through_eventbridge(bucket, events, spell):
+    bucket.configure({"folder": "A+B c"}, queue_url=events.url)
+    bucket.put("s1.json", orders(), folder="A+B c")
+    detail = {
+        "bucket": {"name": bucket.source_bucket},
+        "object": {"key": spell(fleet_key("s1.json", folder="A+B c"))},
+    }
+    events.send(json.dumps({"source": "aws.s3", "detail-type": "Object Created", "detail": detail}))
+    bucket.finish(bucket.start(*WATCH, "--no-build"))
+    assert (bucket.landed(), events.depth()) == ({("s1", D1): figures(orders())}, 0)
+
+
+def test_a_second_watch_fails_too_while_a_day_is_failed(bucket, events):
+    events.arrive("s1.json", b"{")
+    for _ in range(2):
+        assert "truncated" in bucket.finish(bucket.start(*WATCH, "--no-build"), status=1).err
+        assert events.depth() == 0
+
+
+@pytest.mark.parametrize("is_our_fault", [False, True])
+def test_a_refused_delete_is_repeated_or_logged(bucket, moto, events, is_our_fault):
+    deletes, proxy = [], Proxy(moto)
+
+    def refuse_the_first(request, body):
+        if "DeleteMessageBatch" in request.headers.get("x-amz-target", ""):
+            deletes.append(request)
+            if len(deletes) == 1:
+                return json.dumps(
+                    {"Failed": [{"Id": "0", "Code": "ZZCode", "SenderFault": is_our_fault}]}
+                ).encode()
+        return body
+
+    proxy.after = refuse_the_first
+    bucket.environment["AWS_ENDPOINT_URL_SQS"] = proxy.url
+    events.arrive("s1.json", orders())
+    logged = bucket.finish(bucket.start(*WATCH, "--no-build")).err
+    proxy.shutdown()
+    assert (len(deletes), "ZZCode" in logged) == (2 - is_our_fault, is_our_fault)
 
 
 def test_a_kill_in_the_middle_of_a_message_loses_nothing(bucket, events):

@@ -18,7 +18,8 @@ unit_tests:
               'acme' as company_id, 's1' as tenant_id, date '2025-11-01' as business_date,
               9007199254740993 as order_id, 0 as order_ordinal, 1 as load_seq, 'b1' as batch_id,
               'fleet_s3_import' as source_type, timestamp '2025-11-02' as landed_at, 'f' as raw_path,
-              '{"Entries": [{"Id": 1}, {"Id": 2}], "Taxes": [], "Payments": null}'::json as payload
+              '{"Entries": [{"Id": 1}, {"Id": 2}], "Taxes": [], "Payments": null}'::json as payload,
+              null::json as clean_payload
     expect:
       rows:
         - order_key: 468615fe1ed95c7c08408c1490a7dfd6

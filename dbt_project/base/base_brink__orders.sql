@@ -22,7 +22,8 @@ parsed as (
         source_type as _etl_source_type,
         landed_at as _etl_ingested_at,
         raw_path as _etl_raw_s3_path,
-        {{ brink.parse_order('payload') }} as document
+        -- A directly landed payload is whole. If it has card data in a text, a copy without is beside it.
+        {{ brink.parse_order('coalesce(clean_payload, payload)') }} as document
 
     from landed
     where {{ brink.every_value_casts(source('brink_landing', 'brink_getorders')) }}

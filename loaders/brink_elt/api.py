@@ -19,6 +19,7 @@ from .operations import recover as _recover
 from .operations import rename as _rename
 from .operations import replay
 from .operations import retain as _retain
+from .operations import scrub as _scrub
 from .operations import status as _status
 from .operations import withdraw as _withdraw
 from .operations.doctor import Check
@@ -57,6 +58,7 @@ __all__ = [
     "restore",
     "retain",
     "run",
+    "scrub",
     "snapshot",
     "status",
     "watch",
@@ -254,6 +256,15 @@ def retain(
         if apply:
             pipeline.finish(session, EVERYTHING, build)
     return plan, session.result
+
+
+def scrub(settings: Settings, *, build: bool = True, requested_by: str | None = None) -> Result:
+    """Remove the card data that 0.1.0 let into landing, staging, failed/ and the Parquet."""
+    with open_session(settings, "scrub", requested_by) as session:
+        _scrub.scrub(session)
+        pipeline.finish(session, EVERYTHING, build)
+        parquet.remove_superseded(session, at_once=True)
+    return session.result
 
 
 def status(settings: Settings, selection: Selection = EVERYTHING) -> Status:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
 _BUNDLED = _PACKAGE / "_dbt"
@@ -15,3 +16,14 @@ def tables(layer: str) -> list[str]:
     """A layer's table names. The views drop the prefix that keeps their model names unique."""
     names = sorted(path.stem for path in (MODELS / layer).glob("*.sql"))
     return names if layer == "staging" else [name.removeprefix("brink_") for name in names]
+
+
+@cache
+def columns(table: str) -> list[dict[str, Any]]:
+    """A staging table's columns, as its contract declares them."""
+    import yaml
+
+    text = (MODELS / "staging" / f"{table}.yml").read_bytes()
+    return list(
+        yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["models"][0]["columns"]
+    )

@@ -46,7 +46,7 @@ class Session:
     earlier_seq: int = 0
 
     def store(self, source: Source) -> Store:
-        return open_store(source.url, self.settings.copy_concurrency)
+        return open_store(source.url, self.settings.copy_concurrency, source.requester_pays)
 
     def source_of(self, day: Day) -> Source:
         return self.source_named(day.source_id, day.source_format, day.source_url)

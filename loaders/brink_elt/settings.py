@@ -18,8 +18,9 @@ ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 ID_RULE = "must start with a letter or digit and hold up to 128 letters, digits and ._-"
 HASH_KEY_VARIABLE = "BRINK_ELT_HASH_KEY"
 
-FLEET_JSON_BYTES = 4 * 2**20 - 1
-OTHER_BYTES = 256 * 2**20 - 1
+# Redshift's COPY takes one JSON document of up to 4 MB.
+DIRECT_BYTES = 4 * 2**20 - 1
+FILE_BYTES = 256 * 2**20 - 1
 
 Landing = Literal["prepared", "direct"]
 Positive = Annotated[int, Meta(ge=1)]
@@ -46,6 +47,7 @@ class Source(_Section, frozen=True):
     allow_other_business_dates: bool = False
     landing: Landing | None = None
     land_card_data: bool | None = None
+    requester_pays: bool = False
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -58,9 +60,7 @@ class Source(_Section, frozen=True):
 
     @property
     def size_limit(self) -> int:
-        is_fleet_json = self.format == "json" and not self.path_pattern
-        is_copied = is_fleet_json or self.landing == "direct"
-        return self.max_object_bytes or (FLEET_JSON_BYTES if is_copied else OTHER_BYTES)
+        return self.max_object_bytes or (DIRECT_BYTES if self.landing == "direct" else FILE_BYTES)
 
 
 class Tenant(_Section, frozen=True):
@@ -207,8 +207,8 @@ def _check_source(source: Source, settings: Settings) -> None:
     pattern = source.tenant_pattern
     if pattern is not None and "tenant_id" not in re.compile(pattern).groupindex:
         raise ValueError("tenant_pattern needs a group (?P<tenant_id>...)")
-    if not all(re.fullmatch(r"(\.[A-Za-z0-9]+)+", suffix) for suffix in source.suffixes):
-        raise ValueError('suffixes must look like ".json.gz"')
+    if not all(re.fullmatch(r"(\.[A-Za-z0-9]+)*", suffix) for suffix in source.suffixes):
+        raise ValueError('suffixes must look like ".json.gz", or be "" for keys that have none')
     if f"{settings.workspace}/".startswith(f"{source.url.rstrip('/')}/{source.prefix}"):
         raise ValueError("holds the workspace, so it would read its own snapshots. Move one")
     if source.landing == "direct":

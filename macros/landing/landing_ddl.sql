@@ -28,7 +28,8 @@ create table if not exists {{ schema }}.brink_getorders (
     order_id bigint not null,
     is_closed boolean,
     net_sales decimal(18, 6),
-    payload {{ 'super' if redshift else 'json' }} not null
+    payload {{ 'super' if redshift else 'json' }} not null,
+    clean_payload {{ 'super' if redshift else 'json' }}
 ) {{ 'distkey (order_id) sortkey (load_seq)' if redshift }};
 
 create table if not exists {{ schema }}.brink_batches (

@@ -7,6 +7,7 @@
     ]),
     ('brink_batches', ['reader_signature varchar(64)', 'landing_mode varchar(16)', 'closed_count integer', 'change_seq bigint']),
     ('brink_files', ['sha256 varchar(64)', 'change_seq bigint']),
+    ('brink_getorders', ['clean_payload ' ~ ('super' if warehouse == 'redshift' else 'json')]),
     ('brink_retention', ['change_seq bigint']),
     ('brink_tenants', ['closed_dates varchar(65535)']),
 ] %}

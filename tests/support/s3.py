@@ -118,7 +118,12 @@ class _Relay(BaseHTTPRequestHandler):
             upstream.close()
         self.send_response_only(status)
         for name, value in reply_headers:
-            if name.lower() not in ("content-length", "transfer-encoding", "connection"):
+            if name.lower() not in (
+                "content-length",
+                "transfer-encoding",
+                "connection",
+                "x-amz-crc32",
+            ):
                 self.send_header(name, value)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

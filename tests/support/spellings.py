@@ -66,6 +66,25 @@ def _parsed(orders, **options):
     return json.dumps(xmltodict.parse(to_xml(orders), strip_whitespace=False, **options)).encode()
 
 
+def _xml2js(orders):
+    """What Node's xml2js gives at its defaults: attributes under $, text under _, and all in lists."""
+
+    def element(node):
+        if not isinstance(node, dict):
+            return node or ""
+        found = {
+            "$": {k[1:]: v for k, v in node.items() if k[0] == "@"},
+            "_": "".join(node.get("#text", "")),
+        }
+        children = {k: list(map(element, v)) for k, v in node.items() if k[0] not in "@#"}
+        return {key: value for key, value in found.items() if value} | children
+
+    [(name, [root])] = xmltodict.parse(
+        to_xml(orders), strip_whitespace=False, force_list=True
+    ).items()
+    return json.dumps({name: element(root)}).encode()
+
+
 def _between(data, tag):
     inner = data[data.index(b"<" + tag) : data.rindex(b"</" + tag + b">") + len(tag) + 3]
     return inner
@@ -100,6 +119,7 @@ JSON = {
     "all text": lambda o: _reply(o, value=as_text),
     "xmltodict": _parsed,
     "xmltodict with namespaces": lambda o: _parsed(o, process_namespaces=True),
+    "xml2js": _xml2js,
     "i:type": lambda o: _reply(o, value=_subtype("i:type", "b:{}")),
     "Json.NET type": lambda o: _reply(o, value=_subtype("$type", "Brink.Sales2.{}, Extractor")),
     "__type": lambda o: _reply(o, value=_subtype("__type", "{}:#Pos.Web.Service")),

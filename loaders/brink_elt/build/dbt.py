@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from ..progress import progress
 from ..project import MODELS, ROOT
+from ..reader.cards import mask_numbers
 from ..session import Session
 from ..settings import Schemas
 
@@ -76,7 +77,8 @@ class Dbt(ExitStack):
                         "See audit.reconciliation."
                     )
                 elif name in _ERROR_EVENTS and "configured to fail" not in message:
-                    errors.append(" ".join(message.split())[:600])
+                    # A warehouse quotes the value that it could not cast.
+                    errors.append(mask_numbers(" ".join(message.split()))[:600])
         if process.wait() != 0 and not errors:
             errors.append(f"dbt ended with status {process.wait()}. {' '.join(other_lines[-2:])}")
         return errors

@@ -225,6 +225,15 @@ def retain(as_json: bool, **arguments: Any) -> bool:
 
 
 @command
+@options.build
+def scrub(as_json: bool, **arguments: Any) -> bool:
+    """Remove the card data that 0.1.0 loaded."""
+    from .. import api
+
+    return show.result(api.scrub(**arguments), as_json)
+
+
+@command
 @click.option("--queue-url", metavar="URL", help="Default: the queue_url setting.")
 @click.option(
     "--window",

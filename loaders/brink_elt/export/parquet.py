@@ -12,7 +12,7 @@ from ..ledger.inventory import document
 from ..ledger.records import Batch, Contract, now
 from ..parallel import for_each, groups
 from ..progress import progress
-from ..project import MODELS, tables
+from ..project import columns, tables
 from ..selection import Selection
 from ..session import Session
 from ..storage import keys
@@ -48,7 +48,7 @@ def export(session: Session, selection: Selection) -> None:
         )
 
 
-def remove_superseded(session: Session) -> None:
+def remove_superseded(session: Session, at_once: bool = False) -> None:
     """Old files go once their successor is exported; at once if the day is withdrawn or treated."""
     ledger, workspace = session.ledger, session.workspace
 
@@ -58,7 +58,7 @@ def remove_superseded(session: Session) -> None:
         )
 
     def remove() -> None:
-        old, cutoff = stale(), ledger.cutoff() or date.min
+        old, cutoff = stale(), date.max if at_once else ledger.cutoff() or date.min
         keys_at_stake = {batch.key for batch in old}
         current = ledger.select(Batch, Selection.of(keys_at_stake), is_current=True)
         exported = {batch.key for batch in current if batch.checkpoint == "exported"}
@@ -88,7 +88,6 @@ def to_parquet(table: "pyarrow.Table") -> bytes:
 @cache
 def contract_schema(table: str) -> "pyarrow.Schema":
     import pyarrow as pa
-    import yaml
 
     types = {
         "bigint": pa.int64(),
@@ -99,9 +98,9 @@ def contract_schema(table: str) -> "pyarrow.Schema":
         "timestamp": pa.timestamp("us"),
         "varchar": pa.string(),
     }
-    text = (MODELS / "staging" / f"{table}.yml").read_bytes()
-    columns = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["models"][0]["columns"]
-    return pa.schema([(c["name"], types[re.sub(r"\(.*", "", c["data_type"])]) for c in columns])
+    return pa.schema(
+        [(c["name"], types[re.sub(r"\(.*", "", c["data_type"])]) for c in columns(table)]
+    )
 
 
 def _export(session: Session, batches: Sequence[Batch]) -> None:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 FileFormat = Literal["parquet", "csv"]
 
+_CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+_FORMULA = r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r\n])"
+
 
 def unload(
     session: Session, selection: Selection, model: str, url: str, format: FileFormat | None
@@ -52,19 +55,16 @@ def unload(
 
 
 def _to_csv(rows: "pyarrow.Table") -> bytes:
-    """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
+    """Text must not become a spreadsheet's formula, nor drive the terminal that shows the file."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.csv
 
-    columns = [
-        pc.replace_substring_regex(
-            column, r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r\n])", r"'\1"
-        )
-        if pa.types.is_string(column.type)
-        else column
-        for column in rows.columns
-    ]
+    def as_text(column: "pyarrow.ChunkedArray") -> "pyarrow.ChunkedArray":
+        column = pc.replace_substring_regex(column, _CONTROL, "\ufffd")
+        return pc.replace_substring_regex(column, _FORMULA, r"'\1")
+
+    columns = [as_text(c) if pa.types.is_string(c.type) else c for c in rows.columns]
     sink = pa.BufferOutputStream()
     pyarrow.csv.write_csv(pa.table(columns, names=rows.column_names), sink)
     return bytes(sink.getvalue().to_pybytes())

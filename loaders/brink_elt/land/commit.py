@@ -163,7 +163,7 @@ def _hold_rivals(
         for hold in held.values()
         if hold.rival
         and (rival := first_rows.get(hold.rival[0]))
-        and rival.is_known <= hold.candidate.is_known
+        and rival.is_known == hold.candidate.is_known
     }
     days = ledger.select(Day, current_batch_id=list(rivals)) if rivals else []
     if days:
@@ -173,9 +173,7 @@ def _hold_rivals(
         ledger.update(
             Batch, {"status": life.HELD, "message": hold.message()}, batch_id=day.current_batch_id
         )
-        # With no rival named, the two are judged again at once, and the known store then wins.
-        is_tie = hold.candidate.is_known == other.is_known
-        ledger.save_days([life.taken_back(day, hold.message(), other.batch_id if is_tie else None)])
+        ledger.save_days([life.taken_back(day, hold.message(), other.batch_id)])
     return set(rivals)
 
 

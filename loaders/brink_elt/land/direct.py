@@ -1,17 +1,22 @@
-"""Direct landing: the warehouse reads each date's manifest, and the loader reads no payload."""
+"""Direct landing: the warehouse reads each date's manifest, in place of the loader."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..ledger import inventory, landing
 from ..ledger.inventory import Damaged
 from ..ledger.records import FileResult, now
 from ..parallel import in_threads
+from ..reader.cards import is_secret_name, without_card_data
+from ..reader.catalog import searched_paths
 from ..session import Session
 from ..storage import Missing, Store
-from ..warehouse import Manifest
+from ..warehouse import CLEANED, Manifest
 from .jobs import Job
-from .prepare import Prepared
+from .prepare import Prepared, prepare
+
+_PAIR_NAME = "Payments.AdditionalData.Name"
 
 
 def stage(session: Session, jobs: Sequence[Job]) -> list[Prepared]:
@@ -47,14 +52,43 @@ def stage(session: Session, jobs: Sequence[Job]) -> list[Prepared]:
         m.batch_id: f"{m.uri}: {refusals[m.batch_id]}." for m in manifests if m.batch_id in refusals
     }
     damage |= damaged(intact)
+    reread = _stage_cleaned(
+        session, [job for job in intact if job.batch.batch_id not in damage | failures]
+    )
     return [
-        Prepared(
+        reread.get(batch_id)
+        or Prepared(
             results=[FileResult(batch_id, file.source_key, started, now()) for file in files],
             failure=damage.get(batch_id) or failures.get(batch_id),
             is_damaged=batch_id in damage,
         )
         for batch_id, files in ((job.batch.batch_id, job.files) for job in jobs)
     ]
+
+
+def _stage_cleaned(session: Session, jobs: Sequence[Job]) -> dict[str, Prepared]:
+    """Staging must not get card data, so a day whose texts have any goes through the reader too.
+
+    Returns the outcome for the days that the reader could not read.
+    """
+    with_cards = {
+        batch_id
+        for batch_id, member, text in landing.staged_texts(
+            session.ledger, searched_paths(), _PAIR_NAME
+        )
+        if without_card_data(text) != text
+        # Staging drops a token's value by itself, so that such days need no reader.
+        or (member == _PAIR_NAME and is_secret_name(text) and "token" not in text.lower())
+    }
+    read = {
+        job.batch.batch_id: prepare(replace(job, purpose="treat"))
+        for job in jobs
+        if job.batch.batch_id in with_cards
+    }
+    with session.scratch() as scratch:
+        orders = [order for prepared in read.values() for order in prepared.orders]
+        session.ledger.warehouse.stage_orders(orders, scratch, CLEANED)
+    return {batch_id: found for batch_id, found in read.items() if found.failure or found.error}
 
 
 def _damage(workspace: Store, job: Job, manifest_key: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import groupby
 from typing import Any
 
 from ..errors import BrinkError, ConnectionFault, some
@@ -95,17 +96,21 @@ def _land(session: Session, jobs: Sequence[Job]) -> None:
 
 
 def _staged_pieces(session: Session, jobs: Sequence[Job]) -> Iterator[Piece]:
-    warehouse = session.ledger.warehouse
-    prepared_jobs = [job for job in jobs if job.batch.landing_mode != "direct"]
-    results: Any = in_processes(
-        prepare,
-        prepared_jobs,
-        lambda job: job.size,
-        session.settings.workers,
-        min(session.workspace.threads, 8),
-    )
+    """A piece has one landing mode. Known stores come first in both, so that they win over copies."""
+
+    def is_direct(job: Job) -> bool:
+        return job.batch.landing_mode == "direct"
+
+    in_order = sorted(jobs, key=lambda job: (not job.is_known, is_direct(job)))
+    for are_direct, same in groupby(in_order, is_direct):
+        yield from (_direct_pieces if are_direct else _prepared_pieces)(session, list(same))
+
+
+def _prepared_pieces(session: Session, jobs: Sequence[Job]) -> Iterator[Piece]:
+    warehouse, threads = session.ledger.warehouse, min(session.workspace.threads, 8)
+    results: Any = in_processes(prepare, jobs, lambda j: j.size, session.settings.workers, threads)
     with closing(results):
-        pairs = zip(prepared_jobs, results, strict=True)
+        pairs = zip(jobs, results, strict=True)
         for piece in groups(pairs, lambda p: p[1].size, warehouse.piece_bytes, _DAYS_IN_ONE_COMMIT):
             with session.scratch() as scratch:
                 warehouse.stage_orders([order for _, p in piece for order in p.orders], scratch)
@@ -113,7 +118,8 @@ def _staged_pieces(session: Session, jobs: Sequence[Job]) -> Iterator[Piece]:
                 prepared.orders.clear()
             yield piece
 
-    direct_jobs = (job for job in jobs if job.batch.landing_mode == "direct")
-    limits = (warehouse.piece_bytes, _DIRECT_DAYS_IN_ONE_COMMIT)
-    for group in groups(direct_jobs, lambda job: job.size, *limits):
+
+def _direct_pieces(session: Session, jobs: Sequence[Job]) -> Iterator[Piece]:
+    limits = (session.ledger.warehouse.piece_bytes, _DIRECT_DAYS_IN_ONE_COMMIT)
+    for group in groups(jobs, lambda job: job.size, *limits):
         yield list(zip(group, direct.stage(session, group), strict=True))

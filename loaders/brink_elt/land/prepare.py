@@ -12,7 +12,7 @@ from ..ledger.inventory import Damaged, read_pinned
 from ..ledger.records import File, FileResult, now
 from ..reader import Fault, Order, Unreadable, read_orders
 from ..reader.document import check_day_size
-from ..settings import OTHER_BYTES
+from ..settings import FILE_BYTES
 from ..storage import Store, keys, open_store
 from ..warehouse import Incoming
 from .jobs import Job
@@ -72,7 +72,7 @@ def read_file(workspace: Store, job: Job, file: File) -> list[Order]:
         read_pinned(workspace, file),
         "json" if file.retention == "treated" else job.day.source_format,
         job.treatment,
-        (job.source.max_object_bytes or OTHER_BYTES) + 1 if file.is_gzip else None,
+        job.source.max_object_bytes or FILE_BYTES,
     )
     if job.source.allow_other_business_dates or job.is_repeat:
         return orders

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..errors import BrinkError, printable
-from ..warehouse.base import INCOMING, REPLIES
+from ..warehouse.base import CLEANED, INCOMING, REPLIES, Row
 from .macros import macros, run
 from .records import CURRENT_ORDERS, ORDERS, Batch
 from .tables import Ledger
@@ -73,18 +73,25 @@ def land(ledger: Ledger, outcomes: Sequence[Batch]) -> None:
     ledger.save_batches([b._replace(checkpoint="landed", load_seq=load_seq) for b in batches])
     schema, chosen = warehouse.schema(ledger.schema), f"batches.load_seq = {load_seq}"
     run(warehouse, macros().index_orders(schema, _ARRIVING, chosen, opened_span(ledger)))
+    is_direct = batches[0].landing_mode == "direct"
+    cleaned = (
+        f"left join {CLEANED} as cleaned "
+        "on incoming.batch_id = cleaned.batch_id and incoming.order_id = cleaned.order_id"
+    )
     warehouse.query(f"""
         insert into {ledger.table(ORDERS)} (
             load_seq, batch_id, company_id, tenant_id, business_date, source_type, landing_mode,
-            raw_path, landed_at, order_ordinal, order_id, is_closed, net_sales, payload
+            raw_path, landed_at, order_ordinal, order_id, is_closed, net_sales, payload, clean_payload
         )
         select
             batches.load_seq, batches.batch_id, batches.company_id, batches.tenant_id,
             batches.business_date, batches.source_type, batches.landing_mode, incoming.raw_path,
             batches.ended_at, incoming.order_ordinal, incoming.order_id, incoming.is_closed,
-            cast(incoming.net_sales as decimal(18, 6)), incoming.payload
+            cast(incoming.net_sales as decimal(18, 6)), incoming.payload,
+            {"cleaned.payload" if is_direct else "null"}
         from {INCOMING} as incoming
         inner join {ledger.table(Batch)} as batches on incoming.batch_id = batches.batch_id
+        {cleaned * is_direct}
         where batches.load_seq = {load_seq}
     """)
     expected = sum(batch.order_count or 0 for batch in batches)
@@ -93,6 +100,10 @@ def land(ledger: Ledger, outcomes: Sequence[Batch]) -> None:
     )
     if landed != expected:
         raise BrinkError(f"{landed:,} of {expected:,} orders reached landing; none was committed")
+
+
+def staged_texts(ledger: Ledger, members: dict[str, list[str]], pair_name: str) -> list[Row]:
+    return ledger.warehouse.query(macros().staged_texts(members, pair_name, ledger.warehouse.name))
 
 
 def direct_refusals(ledger: Ledger, batch_ids: Iterable[str]) -> dict[str, str]:

@@ -77,7 +77,7 @@ def held(day: Day, batch: Batch, reason: str, rival_batch_id: str | None) -> Day
     return _read(day, batch, HELD)._replace(cause=reason, rival_batch_id=rival_batch_id)
 
 
-def taken_back(day: Day, message: str, rival_batch_id: str | None) -> Day:
+def taken_back(day: Day, message: str, rival_batch_id: str) -> Day:
     """The day's first rows have turned out to be a duplicate, within the run that landed them."""
     taken = _in_state(day, HELD, message)
     return taken._replace(current_batch_id=None, cause="duplicate", rival_batch_id=rival_batch_id)
@@ -129,6 +129,10 @@ def treated(day: Day, batch: Batch) -> Day:
 def snapshot_treated(day: Day, snapshot_id: str) -> Day:
     """A held day's snapshot has given way to a copy without personal data."""
     return day._replace(snapshot_batch_id=snapshot_id)
+
+
+def reworded(day: Day, message: str) -> Day:
+    return day._replace(message=message)
 
 
 def _read(day: Day, batch: Batch, state: str) -> Day:

@@ -9,7 +9,7 @@ from ..errors import BrinkError
 from ..land.jobs import Job, plan, plan_again
 from ..land.pieces import land
 from ..land.prepare import read_file
-from ..ledger import inventory, landing, life
+from ..ledger import elsewhere, inventory, landing, life
 from ..ledger.records import Batch, File
 from ..parallel import in_processes, in_threads
 from ..progress import progress
@@ -159,7 +159,9 @@ def _purge(session: Session, old: Selection) -> None:
     workspace.delete({names[file.batch_id].manifest(file.business_date) for file in files})
 
     def record() -> None:
-        landing.delete_orders(ledger, [batch for batch in landed if batch.key not in kept])
+        replaced = [batch for batch in landed if batch.key not in kept]
+        elsewhere.forget(ledger, replaced, session.settings.schemas)
+        landing.delete_orders(ledger, replaced)
         ledger.change_files(files)
 
     if files:

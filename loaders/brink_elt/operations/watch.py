@@ -125,16 +125,16 @@ def _days(settings: Settings, message: Message) -> set[DayKey] | None:
     if message.objects is None:
         log.warning("The message %s is not an S3 event.", message.id)
         return None
-    days = set()
-    for uri in message.objects:
-        for source in settings.sources:
-            if uri.startswith(f"{source.url}/"):
-                place = locate(source, uri.removeprefix(f"{source.url}/"))
-                if isinstance(place, Stray):
-                    log.warning("%a %s.", uri, place.cause)
-                    return None
-                if place:
-                    days.add(place)
+    places = [
+        locate(source, uri.removeprefix(f"{source.url}/"))
+        for uri in message.objects
+        for source in settings.sources
+        if uri.startswith(f"{source.url}/")
+    ]
+    days = {place for place in places if place and not isinstance(place, Stray)}
+    if not days and (stray := next((p for p in places if isinstance(p, Stray)), None)):
+        log.warning("%a %s.", stray.key, stray.cause)
+        return None
     return days
 
 

@@ -7,5 +7,15 @@ from .shape import Order
 
 # Raise this when the reader accepts more, so that files it refused are read again.
 PARSER_VERSION = 2
+# Batches of an earlier version may hold card data, which `scrub` removes.
+FINDS_CARDS_BY_VALUE = 2
 
-__all__ = ["PARSER_VERSION", "Fault", "Order", "Treatment", "Unreadable", "read_orders"]
+__all__ = [
+    "FINDS_CARDS_BY_VALUE",
+    "PARSER_VERSION",
+    "Fault",
+    "Order",
+    "Treatment",
+    "Unreadable",
+    "read_orders",
+]

@@ -30,6 +30,8 @@ class Member:
     sensitivity: str
     subtype: str
     path: str
+    # True for a text that is searched for card data: any but an id or a code, which must stay exact.
+    is_searched: bool
 
 
 @cache
@@ -48,9 +50,22 @@ def members() -> dict[str, tuple[Member, ...]]:
                 sensitivity=line["sensitivity"],
                 subtype=line["subtype"],
                 path=line["path"],
+                is_searched=line["kind"] == "text"
+                and line["sensitivity"] not in ("secret", "card_number")
+                and not line["member"].endswith(("Id", "IdEncoded", "Identifier", "Code")),
             )
         )
     return {parent: tuple(rows) for parent, rows in found.items()}
+
+
+def searched_paths(row: str = "order") -> dict[str, list[str]]:
+    """The steps to each text that is searched for card data, with * for the items of a list."""
+    found = {member.path: [member.name] for member in members()[row] if member.is_searched}
+    for member in members()[row]:
+        if member.child and member.child != row:
+            steps = [member.name, *["*"] * (member.kind == "list")]
+            found |= {path: steps + rest for path, rest in searched_paths(member.child).items()}
+    return found
 
 
 @cache

@@ -1,12 +1,11 @@
 """Read one file's bytes into orders."""
 
-import gzip
-import io
-import zlib
 from typing import Any
 
+from ..settings import FILE_BYTES
 from . import json_format, limits, nodes, xml_format
 from .catalog import fold
+from .compression import unpacked
 from .faults import Unreadable
 from .privacy import Treatment
 from .shape import Order, shape_order
@@ -15,15 +14,14 @@ _KEEP = Treatment()
 
 
 def read_orders(
-    data: bytes, format: str, treatment: Treatment = _KEEP, gunzip_up_to: int | None = None
+    data: bytes, format: str, treatment: Treatment = _KEEP, size_limit: int = FILE_BYTES
 ) -> list[Order]:
     """Every order of the file, in document order, those with faults included.
 
-    Raises Unreadable unless the file is a whole, successful reply. Pass `gunzip_up_to`, the
-    limit on its size after decompression, for a gzip file.
+    Raises Unreadable unless the file is a whole, successful reply. `size_limit` is the most bytes
+    that a compressed file may unpack to.
     """
-    if gunzip_up_to is not None:
-        data = _gunzip(data, gunzip_up_to)
+    data = unpacked(data, size_limit)
     size = failed = 0
     marks_nil = False
 
@@ -63,17 +61,3 @@ def _is_all_text(node: Any) -> bool:
     return nodes.is_object(node) and any(
         fold(key) == "id" and type(value) is str for key, value in nodes.pairs(node)
     )
-
-
-def _gunzip(data: bytes, limit: int) -> bytes:
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            # Measure first, so that a refusal costs no memory.
-            if file.seek(limit) == limit:
-                raise Unreadable(f"reaches the limit of {limit:,} bytes when decompressed")
-            file.seek(0)
-            return file.read()
-    except EOFError:
-        raise Unreadable("is truncated: the gzip stream breaks off") from None
-    except (OSError, zlib.error):
-        raise Unreadable("is named .gz but is not valid gzip data") from None

@@ -3,21 +3,21 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
 
 from . import limits
-from .catalog import fold
+from .catalog import TEXT, fold
 from .faults import TOO_DEEP, Unreadable
 from .numbers import parse_number
 from .response import ENVELOPES, ORDER_LISTS, Shape, looks_like_order, orders_in
 from .shape import Order
 
 # NaN and Infinity become text, so that the member which holds one is named in the refusal.
-_decode = json.JSONDecoder(
-    object_pairs_hook=tuple, parse_float=parse_number, parse_constant=str
-).raw_decode
+_decoder = partial(json.JSONDecoder, parse_float=parse_number, parse_constant=str)
+_XML2JS_ATTRIBUTES = re.compile(r'"\$"\s*:\s*\{\s*"(xmlns|[^"]{0,60}:(nil|type)")')
 _SPACE = re.compile(r"[ \t\r\n]*")
 _NIL_MARKER = re.compile(r'"@[^"]{0,60}nil"\s*:')
 _MOST_ENVELOPE_MEMBERS = 10_000
@@ -86,12 +86,28 @@ def read_json(text: str, shape: Shape) -> list[Order]:
     return orders
 
 
+def _as_xmltodict(members: list[tuple[str, Any]]) -> tuple[tuple[str, Any], ...]:
+    """Node's xml2js puts attributes under "$", text under "_", and every element in a list."""
+    found: list[tuple[str, Any]] = []
+    for key, value in members:
+        if key == "$" and type(value) is tuple:
+            found += ((f"@{name}", text) for name, text in value)
+        else:
+            is_single = type(value) is list and len(value) == 1
+            found.append((TEXT if key == "_" else key, value[0] if is_single else value))
+    return tuple(found)
+
+
 class _Scanner:
     """Steps through the envelope, and hands each value inside it to the standard decoder."""
 
     def __init__(self, text: str, shape: Shape) -> None:
         self.text = text
         self.shape = shape
+        self.is_from_xml2js = _XML2JS_ATTRIBUTES.search(text) is not None
+        self.decode = _decoder(
+            object_pairs_hook=_as_xmltodict if self.is_from_xml2js else tuple
+        ).raw_decode
         self.at = 0
         self.window = ""
         self.window_start = 0
@@ -111,7 +127,7 @@ class _Scanner:
         if opening == "{":
             members: list[tuple[str, Any]] = []
             self._each("}", lambda: self._member(members, depth))
-            return tuple(members)
+            return _as_xmltodict(members) if self.is_from_xml2js else tuple(members)
         return self.value()
 
     def value(self) -> Any:
@@ -122,7 +138,7 @@ class _Scanner:
             window_end = self.at + limits.ORDER_SOURCE_BYTES * 5 // 4
             self.window_start, self.window = self.at, self.text[self.at : window_end]
         try:
-            found, end = _decode(self.window, self.at - self.window_start)
+            found, end = self.decode(self.window, self.at - self.window_start)
         except json.JSONDecodeError as error:
             at_end = error.pos > len(self.window) - 8 or error.msg.startswith("Unterminated")
             if at_end and window_end < len(self.text):
@@ -152,7 +168,12 @@ class _Scanner:
         self._expect(":")
         name = fold(key)
         holds_orders = name in ORDER_LISTS or name in ENVELOPES
-        members.append((key, self.document(True, depth + 1) if holds_orders else self.value()))
+        if holds_orders and self.is_from_xml2js and name != "order" and self.peek() == "[":
+            elements: list[Any] = []
+            self._each("]", lambda: elements.append(self.document(True, depth + 1)))
+            members.append((key, elements))
+        else:
+            members.append((key, self.document(True, depth + 1) if holds_orders else self.value()))
 
     def _each(self, closing: str, read: Callable[[], None]) -> None:
         self.at += 1

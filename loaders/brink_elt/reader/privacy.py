@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Raw
 
 from . import limits, nodes
+from .cards import is_secret_name, without_card_data
 from .catalog import fold, local_name
 from .faults import TOO_DEEP, BadValue
 from .numbers import exact
@@ -29,8 +30,13 @@ class Treatment:
         return text
 
 
-def says_token(name: Any) -> bool:
-    return type(name) is str and "token" in name.lower()
+def names_a_secret(name: Any) -> bool:
+    """`name` is as it was parsed, so it may be an element with attributes, or repeated."""
+    return name is not None and is_secret_name(name if type(name) is str else str(name)[:4096])
+
+
+def member_name(key: str, max_bytes: int = limits.STRING_BYTES) -> str:
+    return read_text(without_card_data(local_name(key)), max_bytes)
 
 
 def last_four(card_number: str) -> str:
@@ -53,26 +59,31 @@ def read_text(value: Any, max_bytes: int = limits.STRING_BYTES) -> str:
     return value
 
 
-def read_unknown(name: str, node: Any, treatment: Treatment, depth: int = 1) -> Any:
+def read_free_text(value: Any, max_bytes: int = limits.STRING_BYTES) -> str:
+    text = read_text(value, max_bytes)
+    cleaned = without_card_data(text)
+    return text if cleaned is text else read_text(cleaned, max_bytes)
+
+
+def read_unknown(node: Any, treatment: Treatment, depth: int = 1) -> Any:
     """A member outside the catalog. Nothing says that it is harmless, so it counts as personal."""
     if depth > limits.NESTING:
         raise BadValue(TOO_DEEP)
     if type(node) is list:
-        return [read_unknown(name, item, treatment, depth + 1) for item in node]
+        return [read_unknown(item, treatment, depth + 1) for item in node]
     if nodes.is_object(node):
         node = nodes.unwrap(node) if node else ()
     if type(node) is tuple:
-        names_token = any(fold(k) in ("name", "key") and says_token(v) for k, v in node)
+        is_secret_pair = any(fold(k) in ("name", "key") and names_a_secret(v) for k, v in node)
         return {
-            read_text(local_name(key)): read_unknown(key, value, treatment, depth + 1)
+            member_name(key): read_unknown(value, treatment, depth + 1)
             for key, value in node
-            if not says_token(key) and not (names_token and fold(key) == "value")
+            if not is_secret_name(key) and not (is_secret_pair and fold(key) == "value")
         }
     if node is None or type(node) is bool:
         return node
     if type(node) is Decimal and not node.is_finite():
         raise BadValue("is out of range")
-    text = read_text(node)
-    if "cardnumber" in fold(name):
-        return treatment.apply(last_four(text))
-    return node if treatment.mode == "keep" else treatment.apply(text)
+    text = read_free_text(node)
+    is_whole = treatment.mode == "keep" and type(node) is not str and text == read_text(node)
+    return node if is_whole else treatment.apply(text)

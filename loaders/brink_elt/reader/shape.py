@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from . import catalog, limits, nodes, numbers, privacy, times
+from . import cards, catalog, limits, nodes, numbers, privacy, times
 from .catalog import SUBTYPE, Member, fold
 from .faults import BadValue, Fault
 
@@ -121,8 +121,8 @@ class _Walk:
                 return None
 
         # The name may be unreadable, or under another key, so look before anything is settled.
-        if kind == "order_payment_additional_data" and privacy.says_token(
-            str((node["Name"], unknown))
+        if kind == "order_payment_additional_data" and (
+            privacy.names_a_secret(node["Name"]) or privacy.names_a_secret(unknown or None)
         ):
             node["Value"] = None
 
@@ -204,13 +204,14 @@ class _Walk:
 
     def _keep_unknown(self, row: _Row, node: dict[str, Any], found: list[tuple[str, Any]]) -> None:
         for key, value in found:
-            name = catalog.local_name(key)
             try:
-                self._count(row.path + privacy.read_text(name, 256))
-                if not privacy.says_token(name):
-                    node[name] = privacy.read_unknown(name, value, self.treatment)
+                name = privacy.member_name(key, 256)
+                self._count(row.path + name)
+                if not cards.is_secret_name(name):
+                    node[name] = privacy.read_unknown(value, self.treatment)
             except BadValue as error:
-                self._refuse(ascii(name[:40])[1:-1], str(error))
+                shown = cards.without_card_data(catalog.local_name(key))[:40]
+                self._refuse(ascii(shown)[1:-1], str(error))
 
     def _member(self, member: Member, value: Any) -> Any:
         kind, form = member.kind, type(value)
@@ -252,12 +253,13 @@ class _Walk:
         if member.name == SUBTYPE:
             if value == "OrderItem":
                 return "OrderItem"
-            return self._subtype(privacy.read_text(value, member.max_bytes))
+            return self._subtype(privacy.read_free_text(value, member.max_bytes))
         if member.sensitivity == "card_number":
             # Four digits cannot be hashed safely or fit a hash, so either treatment drops them.
             digits = privacy.last_four(privacy.read_text(value))
             return digits if self.treatment.mode == "keep" else None
-        text = privacy.read_text(value, member.max_bytes)
+        read = privacy.read_free_text if member.is_searched else privacy.read_text
+        text = read(value, member.max_bytes)
         return self.treatment.apply(text) if member.sensitivity else text
 
     def _subtype(self, written: str) -> str | None:

@@ -1,5 +1,8 @@
 """Parse XML with xmltodict, shaping each order as its element closes."""
 
+import codecs
+import json
+import re
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -16,6 +19,14 @@ from .shape import Order
 _CHUNK = 2**16
 _DEEPEST_ORDER = 6
 _ABOVE_AN_ORDER = {*ENVELOPES, *ORDER_LISTS} - {"order"}
+# .NET writes a control character as a reference, which XML forbids. Each passes through the parser
+# as one of the 32 noncharacters that Unicode keeps for such use. No warehouse can store a NUL.
+_FIRST_STAND_IN = 0xFDD0
+_CONTROLS = {_FIRST_STAND_IN + code: code or None for code in range(32)}
+_CONTROL_REFERENCE = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&#(?:x0{0,8}(?P<hex>1?[0-9A-Fa-f])|0{0,8}(?P<decimal>[12]?[0-9]|3[01]));",
+    re.DOTALL,
+)
 _TRUNCATED = {
     expat.errors.codes[message]
     for message in (
@@ -28,6 +39,8 @@ _TRUNCATED = {
 
 
 def read_xml(data: bytes, shape: Shape) -> list[Order]:
+    data, encoding = _in_known_encoding(data)
+    data, has_controls = _with_stand_ins(data)
     since_order = 0
     unclosed_tags = 0
 
@@ -54,12 +67,15 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
             if key[-4:] in ("rder", "RDER") and _is_order(path, key, value):
                 since_order = 0
                 return key, shape(value)
+        if has_controls and type(value) is str:
+            value = value.translate(_CONTROLS)
         # An empty element is an empty string; nil is said with an attribute.
         return key, "" if value is None else value
 
     try:
         root = xmltodict.parse(
             chunks(),
+            encoding=encoding,
             expat=SimpleNamespace(ParserCreate=_parser_without_dtd),
             strip_whitespace=False,
             postprocessor=closed,
@@ -68,10 +84,32 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
         where = f"line {error.lineno}, column {error.offset + 1}"
         if error.code in _TRUNCATED:
             raise Unreadable(f"is truncated: the XML breaks off at {where}") from None
-        raise Unreadable(f"is not valid XML at {where}: {expat.ErrorString(error.code)}") from None
+        cause = expat.ErrorString(error.code) + ". Its bytes are not UTF-8" * (encoding is None)
+        raise Unreadable(f"is not valid XML at {where}: {cause}") from None
     except (ValueError, LookupError):
         raise Unreadable("declares an encoding that cannot be read. Save it as UTF-8") from None
     return orders_in(root, shape)
+
+
+def _in_known_encoding(data: bytes) -> tuple[bytes, str | None]:
+    """Tools copy a declaration from a string, so it counts only for bytes that are not Unicode."""
+    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+    try:
+        return b"".join(
+            map(str.encode, codecs.iterdecode(chunks, json.detect_encoding(data)))
+        ), "utf-8"
+    except UnicodeError:
+        return data, None
+
+
+def _with_stand_ins(data: bytes) -> tuple[bytes, bool]:
+    def stand_in(found: re.Match[bytes]) -> bytes:
+        if not (digits := found["hex"] or found["decimal"]):
+            return found[0]
+        return b"&#%d;" % (_FIRST_STAND_IN + int(digits, 16 if found["hex"] else 10))
+
+    changed = _CONTROL_REFERENCE.sub(stand_in, data) if b"&#" in data else data
+    return changed, changed != data
 
 
 def _is_order(path: list[tuple[str, Any]], key: str, value: Any) -> bool:

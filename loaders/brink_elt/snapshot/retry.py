@@ -56,25 +56,29 @@ def _validate(session: Session, batch: Batch) -> None:
     if all(file.retention == "purged" for file in files):
         raise BrinkError(f"`retain` has deleted the snapshot {batch.batch_id}.")
     if not inventory.is_complete(session.workspace, batch):
-        _repair(session, batch, files)
+        files = _repair(session, batch, files)
     inventory.validate(session.workspace, batch, files)
     session.result.snapshots.append(inventory.summarize(batch, files))
 
 
-def _repair(session: Session, batch: Batch, files: list[File]) -> None:
+def _repair(session: Session, batch: Batch, files: list[File]) -> list[File]:
     """The ledger knows what the snapshot held, so its gaps are filled with those very bytes."""
     workspace = session.workspace
     stored = {
         listed.key: listed for listed in workspace.list(inventory.keys_of(batch).batch_prefix)
     }
-    for file in files:
+    for place, file in enumerate(files):
         listed = stored.pop(file.snapshot_key, None)
         if file.retention or (listed and workspace.etag(listed) == file.snapshot_etag):
             continue
         for store in map(session.store, session.settings.sources):
             if store.uri(file.source_key) == file.source_uri:
-                workspace.copy(
+                # Under KMS, the same bytes get another ETag each time that they are written.
+                copy = workspace.copy(
                     store, file.source_key, file.etag, file.size_bytes, file.snapshot_key
                 )
+                files[place] = file._replace(snapshot_etag=copy.etag)
     workspace.delete(stored)
+    session.ledger.commit(lambda: session.ledger.change_files(files))
     inventory.write(workspace, batch, files, workspace.threads)
+    return files

@@ -1,6 +1,7 @@
 """List a source, and tell each file's tenant and date from its key."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from fnmatch import fnmatchcase
@@ -10,8 +11,11 @@ from typing import NamedTuple
 from ..selection import DayKey, Selection
 from ..settings import ID, ID_RULE, Source
 from ..storage import Listed, Store
+from .litter import is_litter
 
 _FLEET = r"year=(?P<year>[0-9]{4})/month=(?P<month>[0-9]{2})/day=(?P<day>[0-9]{2})/[^/]+\Z"
+_ANY_SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,12}\Z")
+_MOST_DAYS_ONE_BY_ONE = 14
 
 
 class Stray(NamedTuple):
@@ -35,18 +39,17 @@ class Listing:
 def list_source(source: Source, store: Store, selection: Selection) -> Listing:
     store.require()
     listing = Listing()
-    for start, stop in _key_ranges(source, selection):
-        for listed in store.list(source.prefix, start, stop):
-            place = locate(source, listed.key)
-            if place is None:
-                listing.ignored += 1
-                if (place := _place(source, listed.key)) and not isinstance(place, Stray):
-                    listing.excluded.add(place)
-            elif not isinstance(place, Stray):
-                if selection.has(*place):
-                    listing.days.setdefault(place, []).append(listed)
-            elif selection.touches(place.tenant_id, place.day):
-                listing.strays.append(place)
+    for listed in _listed(source, store, selection):
+        place = locate(source, listed.key)
+        if place is None:
+            listing.ignored += 1
+            if (place := _place(source, listed.key)) and not isinstance(place, Stray):
+                listing.excluded.add(place)
+        elif not isinstance(place, Stray):
+            if selection.has(*place):
+                listing.days.setdefault(place, []).append(listed)
+        elif selection.touches(place.tenant_id, place.day):
+            listing.strays.append(place)
     return listing
 
 
@@ -85,12 +88,12 @@ def offences(source: Source, store: Store, day: date, files: list[Listed]) -> li
 def _place(source: Source, key: str) -> DayKey | Stray | None:
     path = key.removeprefix(source.prefix)
     name = path.rpartition("/")[2]
-    suffix = max((s for s in _suffixes(source) if name.lower().endswith(s)), key=len, default=None)
-    if suffix is None or not key.startswith(source.prefix):
+    suffix = max((s for s in _suffixes(source) if _has_suffix(name, s)), key=len, default=None)
+    if suffix is None or not key.startswith(source.prefix) or is_litter(path, source.path_pattern):
         return None
 
     # A pattern that spells out the suffix still matches it in another case.
-    plain = path[: -len(suffix)] + suffix
+    plain = path[: len(path) - len(suffix)] + suffix
     match = re.match(source.path_pattern or _FLEET, path) or re.match(
         source.path_pattern or _FLEET, plain
     )
@@ -117,24 +120,52 @@ def _place(source: Source, key: str) -> DayKey | Stray | None:
     return valid_id, day
 
 
+def _has_suffix(name: str, suffix: str) -> bool:
+    """The suffix "" is for a name that has none. A directory marker has no name."""
+    return name.lower().endswith(suffix) if suffix else bool(name) and not _ANY_SUFFIX.search(name)
+
+
 @cache
 def _suffixes(source: Source) -> tuple[str, ...]:
     return (f".{source.format}", *(suffix.lower() for suffix in source.suffixes))
 
 
-def _key_ranges(source: Source, selection: Selection) -> list[tuple[str, str | None]]:
-    """Fleet keys sort by date, so a span of dates is a span of keys."""
-    if source.path_pattern:
-        return [("", None)]
-    spans: list[tuple[date | None, date | None]] = [(selection.start, selection.end)]
+def _listed(source: Source, store: Store, selection: Selection) -> Iterator[Listed]:
+    """Fleet dates are narrowed by prefix, which needs no order from the store."""
+    if source.path_pattern or not selection.is_dated:
+        yield from store.list(source.prefix)
+        return
+    first, last = selection.start or date.min, selection.end or date.max
     if selection.days is not None:
-        spans = []
-        for day in sorted({day for _, day in selection.days}):
-            follows = spans and spans[-1][1] == day - timedelta(days=1)
-            spans.append((spans.pop()[0] if follows else day, day))
+        dates = {day for _, day in selection.days}
+    elif (last - first).days < _MOST_DAYS_ONE_BY_ONE:
+        dates = {first + timedelta(days=number) for number in range((last - first).days + 1)}
+    else:
+        years = {
+            name[5:] for name in store.folders(source.prefix) if re.fullmatch("year=[0-9]{4}", name)
+        }
+        for folder in _folders_between(first, last, map(int, years)):
+            for listed in store.list(source.prefix + folder):
+                # "0" is the character after "/".
+                if _folder(first) <= listed.key.removeprefix(source.prefix) < f"{_folder(last)}0":
+                    yield listed
+        return
+    for day in sorted(dates):
+        yield from store.list(f"{source.prefix}{_folder(day)}/")
 
-    def folder(day: date) -> str:
-        return f"{source.prefix}year={day.year:04}/month={day.month:02}/day={day.day:02}"
 
-    # "0" is the character after "/".
-    return [(folder(a) if a else "", f"{folder(b)}0" if b else None) for a, b in spans]
+def _folders_between(first: date, last: date, years: Iterable[int]) -> Iterator[str]:
+    for year in sorted(years):
+        months = [
+            m
+            for m in range(1, 13)
+            if (first.year, first.month) <= (year, m) <= (last.year, last.month)
+        ]
+        if len(months) == 12:
+            yield f"year={year:04}/"
+        else:
+            yield from (f"year={year:04}/month={month:02}/" for month in months)
+
+
+def _folder(day: date) -> str:
+    return f"year={day.year:04}/month={day.month:02}/day={day.day:02}"

@@ -15,6 +15,10 @@ from .base import Changed, Missing
 _PASSING = {"SlowDown", "RequestTimeout", "Throttling", "ThrottlingException", "RequestThrottled"}
 
 
+class Forbidden(BrinkError):
+    """The server answered 403."""
+
+
 def client(service: str, connections: int = 10, region: str | None = None) -> Any:
     attempts = os.environ.get("AWS_MAX_ATTEMPTS", "").strip() or "6"
     if not attempts.isdecimal() or int(attempts) < 1:
@@ -39,8 +43,10 @@ def translated(subject: str) -> Iterator[None]:
             raise Missing(f"{subject} does not exist") from None
         if status >= 500 or code in _PASSING:
             raise ConnectionFault(f"{subject}: the server kept answering {code}") from None
-        advice = ". Check the AWS credentials and their policy" if status == 403 else ""
-        raise BrinkError(f"{subject}: the server answered {code}{advice}") from None
+        answer = f"{subject}: the server answered {code}"
+        if status == 403:
+            raise Forbidden(f"{answer}. Check the AWS credentials and their policy") from None
+        raise BrinkError(answer) from None
     except (
         exceptions.ConnectionError,
         exceptions.HTTPClientError,

@@ -51,8 +51,12 @@ class Store(ABC):
         return f"{self.url}/{key}"
 
     @abstractmethod
-    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
-        """Objects under `prefix`, which ends in a slash or is empty, with start < key < stop."""
+    def list(self, prefix: str) -> Iterator[Listed]:
+        """Objects under `prefix`, which ends in a slash or is empty. Some stores keep no order."""
+
+    @abstractmethod
+    def folders(self, prefix: str) -> Iterator[str]:
+        """The names of the folders directly under `prefix`."""
 
     def require(self) -> None:
         """Raise if the store itself is not there. S3 says so when it is listed."""

@@ -18,23 +18,15 @@ class FolderStore(Store):
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
 
-    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
-        try:
-            with os.scandir(self.uri(prefix)) as scan:
-                entries = sorted((entry.name, entry.is_dir(), entry) for entry in scan)
-        except FileNotFoundError:
-            return
-        except OSError as error:
-            raise self._failure(prefix, error) from None
-        for name, is_folder, entry in entries:
-            key = prefix + name
-            if stop is not None and key >= stop:
-                continue
+    def list(self, prefix: str) -> Iterator[Listed]:
+        for name, is_folder, entry in self._entries(prefix):
             if is_folder:
-                if key + "/" >= start[: len(key) + 1]:
-                    yield from self.list(key + "/", start, stop)
-            elif key > start:
-                yield self._describe(key, entry)
+                yield from self.list(f"{prefix}{name}/")
+            else:
+                yield self._describe(prefix + name, entry)
+
+    def folders(self, prefix: str) -> Iterator[str]:
+        return (name for name, is_folder, _ in self._entries(prefix) if is_folder)
 
     def require(self) -> None:
         if not os.path.isdir(self.uri("")):
@@ -82,6 +74,15 @@ class FolderStore(Store):
             with suppress(OSError):
                 while key := key.rpartition("/")[0]:
                     os.rmdir(self.uri(key))
+
+    def _entries(self, prefix: str) -> Iterable[tuple[str, bool, os.DirEntry[str]]]:
+        try:
+            with os.scandir(self.uri(prefix)) as scan:
+                return sorted((entry.name, entry.is_dir(), entry) for entry in scan)
+        except FileNotFoundError:
+            return ()
+        except OSError as error:
+            raise self._failure(prefix, error) from None
 
     def _put(self, key: str, data: bytes) -> None:
         path = self.uri(key)

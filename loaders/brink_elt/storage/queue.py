@@ -10,9 +10,11 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from ..errors import BrinkError
+from ..progress import log
 from . import aws
 
 _BATCH = 10
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,6 @@ class Queue:
         ]
 
     def delete(self, messages: list[Message]) -> None:
-        """A delete that is refused only means one more harmless delivery."""
         self._for_each("delete_message_batch", messages)
 
     @contextmanager
@@ -101,7 +102,19 @@ class Queue:
                 {"Id": str(number), "ReceiptHandle": message.receipt, **fields}
                 for number, message in enumerate(messages[start : start + _BATCH])
             ]
-            self._call(operation, Entries=entries)
+            # A batch call succeeds even when it refuses some of its entries.
+            for attempts_left in reversed(range(_ATTEMPTS)):
+                refused = self._call(operation, Entries=entries).get("Failed", ())
+                again = {one["Id"] for one in refused if attempts_left and not one["SenderFault"]}
+                for one in refused:
+                    if one["Id"] not in again:
+                        log.warning(
+                            "SQS refused %s for a message (%a), so it may come again.",
+                            operation,
+                            one["Code"],
+                        )
+                if not (entries := [entry for entry in entries if entry["Id"] in again]):
+                    break
 
     def _call(self, operation: str, **arguments: Any) -> Any:
         with aws.translated(self.url):
@@ -115,6 +128,10 @@ def _objects(body: str) -> tuple[str, ...] | None:
             event = json.loads(event["Message"])
         if event.get("Event") == "s3:TestEvent":
             return ()
+        if event.get("source") == "aws.s3":
+            # From EventBridge. Both spellings of the key are tried, since a wrong one matches no file.
+            bucket, key = event["detail"]["bucket"]["name"], event["detail"]["object"]["key"]
+            return tuple({f"s3://{bucket}/{spelling}" for spelling in (key, unquote_plus(key))})
         # S3 encodes a key as a form value: a space is +, and a plus is %2B.
         return tuple(
             f"s3://{record['s3']['bucket']['name']}/{unquote_plus(record['s3']['object']['key'])}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC
 from itertools import islice
+from typing import Any
 
 from botocore.handlers import add_expect_header
 
@@ -14,48 +15,46 @@ _ARCHIVE_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
 
 
 class S3Store(Store):
-    def __init__(self, url: str, connections: int) -> None:
+    def __init__(self, url: str, connections: int, requester_pays: bool) -> None:
         self.url = url.rstrip("/")
         self.threads = connections
         self.bucket, _, root = self.url.removeprefix("s3://").partition("/")
         self.root = f"{root}/" if root else ""
+        self.payer = {"RequestPayer": "requester"} if requester_pays else {}
         self.client = aws.client("s3", connections * 2)
         # Most writes are a few hundred bytes, and asking leave to send them doubles the round trips.
         self.client.meta.events.unregister("before-call.s3", add_expect_header)
 
-    def list(self, prefix: str, start: str = "", stop: str | None = None) -> Iterator[Listed]:
-        after = {"StartAfter": self.root + start} if start else {}
-        pages = self.client.get_paginator("list_objects_v2").paginate(
-            Bucket=self.bucket, Prefix=self.root + prefix, **after
-        )
-        with aws.translated(self.uri(prefix)):
-            for page in pages:
-                for found in page.get("Contents", ()):
-                    key = found["Key"].removeprefix(self.root)
-                    if stop is not None and key >= stop:
-                        return
-                    yield Listed(
-                        key,
-                        found["Size"],
-                        found["LastModified"].astimezone(UTC).replace(tzinfo=None),
-                        found["ETag"].strip('"'),
-                        storage_class=found.get("StorageClass", "STANDARD"),
-                    )
+    def list(self, prefix: str) -> Iterator[Listed]:
+        for found in self._listing(prefix, "Contents"):
+            yield Listed(
+                found["Key"].removeprefix(self.root),
+                found["Size"],
+                found["LastModified"].astimezone(UTC).replace(tzinfo=None),
+                found["ETag"].strip('"'),
+                storage_class=found.get("StorageClass", "STANDARD"),
+            )
+
+    def folders(self, prefix: str) -> Iterator[str]:
+        for found in self._listing(prefix, "CommonPrefixes", Delimiter="/"):
+            yield found["Prefix"].removeprefix(self.root + prefix).rstrip("/")
 
     def is_archived(self, listed: Listed) -> bool:
         """A listing shows neither a finished restore nor Intelligent-Tiering's archive tiers."""
         if listed.storage_class not in (*_ARCHIVE_CLASSES, "INTELLIGENT_TIERING"):
             return False
         with aws.translated(self.uri(listed.key)):
-            head = self.client.head_object(Bucket=self.bucket, Key=self.root + listed.key)
+            head = self.client.head_object(
+                Bucket=self.bucket, Key=self.root + listed.key, **self.payer
+            )
         if listed.storage_class in _ARCHIVE_CLASSES:
             return 'ongoing-request="false"' not in head.get("Restore", "")
         return "ArchiveStatus" in head
 
     def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
-        pinned = {} if etag is None else {"IfMatch": f'"{etag}"'}
+        options = self.payer | ({} if etag is None else {"IfMatch": f'"{etag}"'})
         with aws.translated(self.uri(key)):
-            reply = self.client.get_object(Bucket=self.bucket, Key=self.root + key, **pinned)
+            reply = self.client.get_object(Bucket=self.bucket, Key=self.root + key, **options)
             data = bytes(reply["Body"].read())
         if size not in (None, len(data)):
             raise ConnectionFault(
@@ -71,15 +70,20 @@ class S3Store(Store):
     def copy(self, source: Store, source_key: str, etag: str, size: int, key: str) -> Copied:
         if not isinstance(source, S3Store):
             return super().copy(source, source_key, etag, size, key)
-        with aws.translated(source.uri(source_key)):
-            reply = self.client.copy_object(
-                Bucket=self.bucket,
-                Key=self.root + key,
-                CopySource={"Bucket": source.bucket, "Key": source.root + source_key},
-                CopySourceIfMatch=f'"{etag}"',
-                # The source's tags could put the snapshot under its owner's expiry rules.
-                TaggingDirective="REPLACE",
-            )
+        try:
+            with aws.translated(source.uri(source_key)):
+                reply = self.client.copy_object(
+                    Bucket=self.bucket,
+                    Key=self.root + key,
+                    CopySource={"Bucket": source.bucket, "Key": source.root + source_key},
+                    CopySourceIfMatch=f'"{etag}"',
+                    # The source's tags could put the snapshot under its owner's expiry rules.
+                    TaggingDirective="REPLACE",
+                    **source.payer,
+                )
+        except aws.Forbidden:
+            # A VPC endpoint carries no copy between regions, though it may carry a read.
+            return super().copy(source, source_key, etag, size, key)
         return Copied(
             reply["CopyObjectResult"]["ETag"].strip('"'), reply.get("CopySourceVersionId")
         )
@@ -94,3 +98,11 @@ class S3Store(Store):
             for refusal in reply.get("Errors", ()):
                 uri = f"s3://{self.bucket}/{refusal['Key']}"
                 raise BrinkError(printable(f"{uri} could not be deleted: {refusal['Code']}"))
+
+    def _listing(self, prefix: str, part: str, **options: str) -> Iterator[Any]:
+        pages = self.client.get_paginator("list_objects_v2").paginate(
+            Bucket=self.bucket, Prefix=self.root + prefix, **options, **self.payer
+        )
+        with aws.translated(self.uri(prefix)):
+            for page in pages:
+                yield from page.get(part, ())

@@ -1,9 +1,10 @@
 """The warehouses behind one interface."""
 
-from .base import Incoming, Manifest, Scratch, Warehouse
+from .base import CLEANED, Incoming, Manifest, Scratch, Warehouse
 from .target import DuckDBTarget, RedshiftTarget, Target, target_from_environment
 
 __all__ = [
+    "CLEANED",
     "DuckDBTarget",
     "Incoming",
     "Manifest",

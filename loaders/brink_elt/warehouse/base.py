@@ -21,6 +21,8 @@ Row = tuple[Any, ...]
 INCOMING = "brink_incoming"
 # Direct staging also leaves (batch_id, is_reply, result_code) here for each document.
 REPLIES = "brink_replies"
+# The directly staged orders of the days that have card data in a text, as the reader gives them.
+CLEANED = "brink_cleaned"
 
 
 class Incoming(NamedTuple):
@@ -83,8 +85,10 @@ class Warehouse(ABC):
         """Commit all of `work` or none, as the only holder of `lock`. It may run more than once."""
 
     @abstractmethod
-    def stage_orders(self, orders: Sequence[Incoming], scratch: Scratch) -> None:
-        """Fill INCOMING with prepared orders."""
+    def stage_orders(
+        self, orders: Sequence[Incoming], scratch: Scratch, table: str = INCOMING
+    ) -> None:
+        """Fill INCOMING, or CLEANED, with prepared orders."""
 
     @abstractmethod
     def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:
@@ -100,7 +104,7 @@ class Warehouse(ABC):
 
     def schema(self, name: str) -> str:
         """A schema's name as SQL."""
-        return f'"{name}"'
+        return '"' + name.replace('"', '""') + '"'
 
     def literal(self, value: object) -> str:
         match value:

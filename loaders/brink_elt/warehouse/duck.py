@@ -78,7 +78,7 @@ class DuckDB(Warehouse):
 
     def schema(self, name: str) -> str:
         # In a file named staging.duckdb, "staging" alone would be ambiguous.
-        return f'{self._database}."{name}"'
+        return f"{self._database}.{super().schema(name)}"
 
     def query(self, sql: str) -> list[Row]:
         with self._connected() as connection:
@@ -95,7 +95,9 @@ class DuckDB(Warehouse):
     def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
         return self._all_or_nothing(work)
 
-    def stage_orders(self, orders: Sequence[Incoming], scratch: Scratch) -> None:
+    def stage_orders(
+        self, orders: Sequence[Incoming], scratch: Scratch, table: str = INCOMING
+    ) -> None:
         import pyarrow as pa
 
         text = pa.string()
@@ -105,8 +107,8 @@ class DuckDB(Warehouse):
         ]
         with self._connected() as connection:
             # Direct staging may have left a view of this name.
-            connection.execute(f"drop view if exists {INCOMING}")
-            connection.register(INCOMING, pa.table(columns, names=Incoming._fields))
+            connection.execute(f"drop view if exists {table}")
+            connection.register(table, pa.table(columns, names=Incoming._fields))
 
     def stage_manifests(self, manifests: Sequence[Manifest]) -> dict[str, str]:
         mark = secrets.token_hex(8)

@@ -82,14 +82,16 @@ class Redshift(Warehouse):
             time.sleep(random.uniform(0, attempt))
         return self._all_or_nothing(locked)
 
-    def stage_orders(self, orders: Sequence[Incoming], scratch: Scratch) -> None:
+    def stage_orders(
+        self, orders: Sequence[Incoming], scratch: Scratch, table: str = INCOMING
+    ) -> None:
         def upload(number: int, part: list[Incoming]) -> dict[str, Any]:
             name = f"orders-{number}.ndjson.gz"
             scratch.write(name, gzip.compress(b"".join(map(_line, part)), compresslevel=1))
             return {"url": scratch.uri(name), "mandatory": True}
 
         self.temporary(*redshift_sql.COPIED)
-        self.temporary(*redshift_sql.INCOMING_TABLE)
+        self.temporary(table, redshift_sql.INCOMING_TABLE[1])
         if not orders:
             return
         parts = list(groups(orders, lambda order: len(order.payload), _PART_BYTES))
@@ -97,8 +99,8 @@ class Redshift(Warehouse):
             entries = list(pool.map(upload, range(len(parts)), parts))
         scratch.write("orders.manifest", json.dumps({"entries": entries}).encode())
         self._copy(scratch.uri("orders.manifest"), "gzip")
-        self.query(redshift_sql.PREPARED_ORDERS)
-        [(staged,)] = self.query(f"select count(*) from {INCOMING}")
+        self.query(f"insert into {table} {redshift_sql.PREPARED_ORDERS}")
+        [(staged,)] = self.query(f"select count(*) from {table}")
         if staged != len(orders):
             raise BrinkError(f"COPY loaded {staged:,} of {len(orders):,} orders; none was landed")
 

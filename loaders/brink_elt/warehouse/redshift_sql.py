@@ -13,8 +13,7 @@ INCOMING_TABLE = (
 )
 DIRECT_TABLES = (COPIED, DOCUMENTS, INCOMING_TABLE, REPLIES_TABLE)
 
-PREPARED_ORDERS = f"""
-insert into {INCOMING}
+PREPARED_ORDERS = """
 select
     cast(copied.document."batch_id" as varchar(64)),
     cast(copied.document."order_ordinal" as integer),
