@@ -93,18 +93,23 @@ def scale():
 
 
 def guards():
-    """What the holds cost a first load, and `recover` against that load."""
+    """What the holds add to a first run, and `recover` against that run."""
+    programs = ([BIN / "brink-elt"], [BIN / "python", Path(__file__).with_name("without_holds.py")])
     for stores, days, orders in ((10, 50, 500), (100, 201, 5)):
-        project = project_for(dataset(stores, days, orders))
-        timed = [BIN / "python", Path(__file__).with_name("time_holds.py"), "run"]
-        cost = measure(timed, project.root, project.environment)
-        holds = float(cost.out.splitlines()[-1])
-        share = f"the holds {holds:.2f} s, adding {holds / (cost.seconds - holds):.1%}"
-        say(f"{stores * days * orders:,} orders in {stores * days:,} files", cost, share)
+        source, loads = dataset(stores, days, orders), ([], [])
+        # The holds are all in `load`. It runs with and without them in turns, since the machine drifts.
+        for _ in range(3):
+            for program, times in zip(programs, loads, strict=True):
+                project = project_for(source)
+                times.append(measure([*program, "load"], project.root, project.environment).seconds)
+        holds = median(loads[0]) - median(loads[1])
+        project, first = run(source, "json", stores * days * orders)
+        share = f"the holds {holds:.2f} s, adding {holds / (first.seconds - holds):.1%}"
+        say(f"{stores * days * orders:,} orders in {stores * days:,} files", first, share)
         project.lose_warehouse()
         shutil.rmtree(project.root / ".brink-elt")
         again = brink(project, "recover")
-        say("  recover", again, f"{again.seconds / cost.seconds:.2f}x the first load")
+        say("  recover", again, f"{again.seconds / first.seconds:.2f}x the first run")
 
 
 def cards():

@@ -235,9 +235,10 @@ def recover(settings: Settings, *, build: bool = True, requested_by: str | None 
     with (
         open_session(settings, "recover", requested_by, paired=False) as session,
         reporting(session, EVERYTHING),
+        pipeline.finishing(session, EVERYTHING, build) as start_dbt,
     ):
+        start_dbt()
         _recover.recover(session)
-        pipeline.finish(session, EVERYTHING, build)
     return session.result
 
 

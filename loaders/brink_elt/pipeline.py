@@ -37,11 +37,22 @@ def load(
 
 def finish(session: Session, selection: Selection, with_build: bool) -> None:
     """Take whatever has landed, in this run or an earlier one, through its remaining steps."""
-    session.publish_tenants()
-    remove_superseded(session)
-    if with_build:
-        with Dbt(session) as dbt:
+    with finishing(session, selection, with_build):
+        pass
+
+
+@contextmanager
+def finishing(
+    session: Session, selection: Selection, with_build: bool
+) -> Iterator[Callable[[], object]]:
+    """Finish after the block. Long work calls the function that this yields, so dbt parses meanwhile."""
+    with Dbt(session) as dbt:
+        yield dbt.start if with_build else str
+        session.publish_tenants()
+        remove_superseded(session)
+        if with_build:
             build(session, dbt, full_refresh=False)
+    if with_build:
         _after_build(session, selection)
 
 
