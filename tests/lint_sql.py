@@ -1,13 +1,25 @@
-"""Compile the dbt project for both warehouses, and run sqlfluff on every model, test and hook."""
+"""Compile the dbt project for both warehouses, and run sqlfluff on every model, test, hook and hold."""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from brink_elt.ledger.macros import macros
+from brink_elt.reader.catalog import searched_paths
 from standin import StandIn
 from support.environment import isolate
 from support.project import BIN, REPOSITORY, Project
+
+
+def loader_sql(warehouse):
+    """The macros that only the loader renders, or that dbt renders only for an older schema."""
+    brink, span = macros(), "between 'a' and 'b'"
+    return {
+        "holds": brink.holds("landing", "('1')", span, 1, "cast('2025-11-01' as date)"),
+        "texts": brink.staged_texts(searched_paths(), "Name", warehouse),
+        "upgrade": brink.upgrade_landing("landing", warehouse),
+    }
 
 
 def lint(dialect, folder):
@@ -16,6 +28,8 @@ def lint(dialect, folder):
         project.environment |= StandIn(s3=None).environment
     project.dbt("build", "--select", "tag:nightly", "--exclude-resource-type", "unit_test")
     compiled = project.root / "target" / "compiled"
+    for name, sql in loader_sql(dialect).items():
+        (compiled / f"loader_{name}.sql").write_text(sql)
     files = sorted(compiled.rglob("*.sql"))
     assert len(files) > 100, "dbt compiled too few files"
     print(f"sqlfluff, {dialect}: {len(files)} files", flush=True)

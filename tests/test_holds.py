@@ -197,6 +197,15 @@ def test_small_days_that_are_no_surprise(project):
     project.cli("load")
 
 
+def test_a_day_that_was_loaded_empty_has_no_rows_yet(project):
+    put_weeks(project, "s1", D1, 60, 60)
+    project.put("s1.json", [])
+    project.cli("load")
+    project.cli("load", "--full")
+    project.put("s1.json", GOOD[:2])
+    assert reasons(project) == {("s1", D1): "too_small"}
+
+
 def test_closed_dates_end_a_hold_and_are_not_missing(project):
     put_weeks(project, "s1", D1, 60, 60)
     project.cli("load")

@@ -208,6 +208,15 @@ def test_no_command_succeeds_while_a_day_that_it_selected_is_failed_or_held(buil
     assert "downtwon" in built.cli("status", "--check", "--tenant", "downtwon", status=1).out
 
 
+@pytest.mark.parametrize("step", ["snapshot", "load"])
+def test_no_export_succeeds_while_a_selected_day_waits(built, tmp_path, step):
+    built.put("s1.json", orders(count=13))
+    built.cli(step)
+    for command in (("export",), ("export", "--model", "orders", "--to-url", tmp_path)):
+        built.cli(*command, status=1)
+        built.cli(*command, "--tenant", "s2")
+
+
 def test_export_fails_when_dbt_builds_in_other_schemas_than_the_settings_name(project):
     project.put("s1.json", GOOD)
     project.cli("load")

@@ -127,6 +127,7 @@ def export(settings: Settings, selection: Selection = EVERYTHING) -> Result:
     """Write Parquet for the tested tenant-days that lack it."""
     with open_session(settings) as session, reporting(session, selection):
         parquet.export(session, selection)
+        pipeline.report_waiting(session, selection)
     return session.result
 
 
@@ -141,6 +142,7 @@ def export_model(
     """Write one presentation view to a file."""
     with open_to_look(settings) as session, reporting(session, selection):
         unload(session, selection, model, to_url, format)
+        pipeline.report_waiting(session, selection)
     return session.result
 
 

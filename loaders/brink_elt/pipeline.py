@@ -77,6 +77,15 @@ def reporting(session: Session, selection: Selection) -> Iterator[None]:
         result.error(message)
 
 
+def report_waiting(session: Session, selection: Selection) -> None:
+    """An export without the days that wait for an earlier step is stale or incomplete."""
+    if count := queries.count_waiting(session.ledger, selection):
+        session.result.error(
+            f"{count:,} tenant-days wait for dbt to build and test them in the schema "
+            f"{session.settings.schemas.staging}. Run `load` and `dbt build`, or correct schemas.staging."
+        )
+
+
 def _after_build(session: Session, selection: Selection) -> None:
     if session.settings.export and session.result.dbt != "failed":
         export(session, selection)

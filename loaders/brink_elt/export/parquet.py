@@ -22,17 +22,14 @@ if TYPE_CHECKING:
 
 _ORDERS_AT_ONCE = 40_000
 _DAYS_AT_ONCE = 1000
-_NOT_EXPORTED = ["read", "landed", "built", "tested"]
 _EXPORTED = {"status": "succeeded", "checkpoint": "exported", "export_status": "exported"}
 
 
 def export(session: Session, selection: Selection) -> None:
     ledger = session.ledger
     tested_seq = ledger.state().tested_seq
-    batches = ledger.select(Batch, selection, is_current=True, checkpoint=_NOT_EXPORTED)
-    ready = sorted(
-        b for b in batches if b.checkpoint == "tested" and (b.load_seq or 0) <= tested_seq
-    )
+    batches = ledger.select(Batch, selection, is_current=True, checkpoint="tested")
+    ready = sorted(batch for batch in batches if (batch.load_seq or 0) <= tested_seq)
     if ready:
         with progress("Exporting tenant-days", len(ready)) as advance:
             for group in groups(
@@ -41,11 +38,6 @@ def export(session: Session, selection: Selection) -> None:
                 _export(session, group)
                 advance(len(group))
     remove_superseded(session)
-    if untested := len(batches) - len(ready):
-        session.result.error(
-            f"{untested:,} tenant-days wait for dbt to build and test them in the schema "
-            f"{session.settings.schemas.staging}. Run `dbt build`, or correct schemas.staging."
-        )
 
 
 def remove_superseded(session: Session, at_once: bool = False) -> None:

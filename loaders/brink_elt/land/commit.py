@@ -9,7 +9,7 @@ from ..errors import printable
 from ..ledger import holds, landing, life, queries
 from ..ledger.holds import Candidate, Hold
 from ..ledger.records import Batch, Day, FileResult, UnknownMember, now
-from ..result import DayResult, Failure
+from ..result import DayResult, Failure, Result
 from ..selection import Selection
 from ..session import Session
 from .jobs import Job
@@ -45,15 +45,8 @@ def commit(session: Session, piece: Piece, first_rows: dict[str, Candidate]) -> 
     }
     for job, read in piece:
         read.failure = read.failure or _failure(job, figures[job.batch.batch_id], current)
-    candidates = {
-        batch.batch_id: Candidate(
-            batch.batch_id, batch.company_id, *batch.key, job.day.current_batch_id,
-            figures[batch.batch_id].closed_orders, job.is_known,
-        )
-        for job, read in piece
-        for batch in [job.batch]
-        if not read.failure
-    }  # fmt: skip
+    readable = [job for job, read in piece if not read.failure]
+    candidates = {job.batch.batch_id: _candidate(job, figures) for job in readable}
 
     def write() -> tuple[list[Outcome], set[str]]:
         fresh = ledger.days(Selection.of(job.day.key for job, _ in piece))
@@ -69,9 +62,24 @@ def commit(session: Session, piece: Piece, first_rows: dict[str, Candidate]) -> 
         return outcomes, _hold_rivals(session, held, first_rows)
 
     outcomes, taken_back = ledger.commit(write)
-    result, paths, skipped = session.result, set(), {job.day.key: job for job, _ in piece}
     if taken_back:
-        result.days[:] = [day for day in result.days if day.batch_id not in taken_back]
+        session.result.days[:] = [d for d in session.result.days if d.batch_id not in taken_back]
+    for job, _, batch, _ in outcomes:
+        if batch.is_current and job.day.current_batch_id is None:
+            first_rows[batch.batch_id] = candidates[batch.batch_id]
+    _report(session.result, piece, outcomes, known_paths)
+
+
+def _candidate(job: Job, figures: dict[str, landing.Totals]) -> Candidate:
+    batch, day = job.batch, job.day
+    closed = figures[batch.batch_id].closed_orders
+    return Candidate(
+        batch.batch_id, day.company_id, *day.key, day.current_batch_id, closed, job.is_known
+    )
+
+
+def _report(result: Result, piece: Piece, outcomes: list[Outcome], known_paths: set[str]) -> None:
+    paths, skipped = set(), {job.day.key: job for job, _ in piece}
     for outcome in outcomes:
         job, read, batch, hold = outcome
         del skipped[batch.key]
@@ -80,8 +88,6 @@ def commit(session: Session, piece: Piece, first_rows: dict[str, Candidate]) -> 
             counts = (batch.order_count or 0, batch.net_sales or Decimal(0))
             result.days.append(DayResult(*batch.key, "loaded", batch.batch_id, *counts, repeats))
             paths |= {row.member_path for row in _unknown(outcome)}
-            if job.day.current_batch_id is None:
-                first_rows[batch.batch_id] = candidates[batch.batch_id]
         elif _day_after(outcome) == job.day:
             # The day is as it was, so the closing report would not mention this.
             status: Any = batch.status
@@ -103,7 +109,7 @@ def _failure(job: Job, totals: landing.Totals, current: dict[str, Batch]) -> str
         is_same = (totals.orders, totals.net_sales) == (old.order_count, old.net_sales)
         return None if is_same else "Reading the snapshot again would change this day's figures."
     if totals.absent_member:
-        files = ", ".join(file.source_uri for file in job.files[:3])
+        files = ", ".join(file.source_uri for file in job.files[:3])[:3000]
         return printable(
             f"{files}: order {totals.first_absent_id} {_ABSENT[totals.absent_member]}, so its sales "
             f"would count as zero ({totals.absent_orders:,} such orders). Have the extractor "

@@ -69,7 +69,7 @@ where is_closed and batch_id in (
 )
 {% endmacro %}
 
-{# One row for the day, whose `detail` is the usual number of closed orders, and one for each order. #}
+{# An empty day that is sent again is no news. `detail` is the usual number of closed orders. #}
 {% macro too_small(schema, seq, first_date) %}
 select small.batch_id, arriving.order_id, arriving.net_sales, 0 as other_sales, cast(small.usual as varchar) as detail
 from (
@@ -78,7 +78,9 @@ from (
     inner join {{ schema }}.brink_batches as earlier
         on {{ brink.same_store('candidates', 'earlier') }}
         and candidates.business_date - earlier.business_date in (7, 14, 21, 28)
-    where candidates.current_batch_id is null and earlier.business_date >= {{ first_date }} - 28
+    where earlier.business_date >= {{ first_date }} - 28
+        and candidates.batch_id not in (select loaded.batch_id from loaded)
+        and (candidates.current_batch_id is null or candidates.closed_count > 0)
         and earlier.load_seq <= {{ seq }} and coalesce(earlier.superseded_seq, {{ seq + 1 }}) > {{ seq }}
     group by candidates.batch_id, candidates.closed_count
     having count(*) >= 2 and median(earlier.closed_count) >= 20

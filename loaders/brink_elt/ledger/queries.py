@@ -112,6 +112,18 @@ def unsettled(ledger: Ledger, selection: Selection) -> list[Day]:
     return list(map(Day._make, rows))
 
 
+def count_waiting(ledger: Ledger, selection: Selection) -> int:
+    """The days whose latest files are not yet in tested tables, though nothing is wrong with them."""
+    tested_seq = ledger.state().tested_seq
+    [(count,)] = ledger.warehouse.query(f"""
+        select count(*) from {ledger.table(Day)}
+        where {ledger.within(selection)} and (state = '{life.PENDING}' or current_batch_id in (
+            select batch_id from {ledger.table(Batch)} where load_seq is null or load_seq > {tested_seq}
+        ))
+    """)
+    return int(count)
+
+
 def standings(ledger: Ledger, selection: Selection, tenants: list[Tenant]) -> list[Standing]:
     """What audit.coverage shows, for the selected dates and by today's settings."""
     warehouse = ledger.warehouse

@@ -90,7 +90,10 @@ def _write_snapshots(session: Session, jobs: Sequence[Job]) -> dict[DayKey, str]
             for job, outcome in outcomes:
                 advance(1)
                 if isinstance(outcome, str):
-                    message = f"This day could not be treated, so it is kept as it is: {outcome}."
+                    message = (
+                        f"This day could not be treated, and is kept as it is: {outcome}. "
+                        "If it cannot be read again, `withdraw` it."
+                    )
                     session.result.error(message, job.day.key)
                 else:
                     files += outcome
