@@ -39,6 +39,7 @@ def read(**members):
         (f"%B{VISA}^DOE/JANE Q^3001101000 00?", "***"),
         (f"{VISA}D3001101000F", "***"),
         ("result=ok&card_token=tok_1&PIN=1234", "result=ok&card_token=***&PIN=***"),
+        ("exp. 12/27, CVV#737, pin is 1234", "exp. ***, CVV#***, pin is ***"),
         ("<Auth>1</Auth><CVC2>737</CVC2>", "<Auth>1</Auth><CVC2>***</CVC2>"),
         ('{"CardToken":"a \\"b\\" c","Ok":true}', '{"CardToken":"***","Ok":true}'),
         (

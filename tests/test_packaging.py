@@ -158,6 +158,13 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
     assert {f"model.brink.{table}" for table in TABLES} <= catalog["nodes"].keys()
 
 
+def test_a_consumers_materialization_is_refused_before_anything_is_built(project, git_url):
+    output = {"type": "duckdb", "path": str(project.database), "schema": "prod"}
+    dbt = consumer(project, git_url, {"prod": output}, models={"+materialized": "table"})
+    assert "`+materialized: table`" in dbt("build", status=2).out
+    assert not project.sql("from information_schema.tables")
+
+
 @pytest.mark.redshift
 @pytest.mark.parametrize(
     ("retries", "flags", "cause"),

@@ -313,6 +313,19 @@ def test_the_loader_and_dbt_sign_in_alike(redshift, variables, expected):
         assert {name: arguments.get(name) for name in expected} == expected
 
 
+def test_iam_is_refused_on_serverless_where_it_would_ignore_the_user(redshift):
+    redshift.environment |= {
+        "BRINK_ELT_REDSHIFT_METHOD": "iam",
+        "BRINK_ELT_REDSHIFT_WORKGROUP": "sales",
+    }
+    assert "iam_role" in redshift.cli("load", status=2).err
+
+
+def test_a_schema_with_capitals_is_refused_before_the_build(redshift):
+    refused = redshift.dbt("build", "--vars", "{brink_base_schema: Mine}", status=2).out
+    assert "lower case" in refused
+
+
 def test_redshift_needs_a_workspace_in_s3(redshift):
     redshift.configure(workspace="local")
     assert "s3://" in redshift.cli("load", status=2).err
@@ -328,6 +341,12 @@ def test_redshift_needs_a_workspace_in_s3(redshift):
         ("select count(*) filter (where true)", Exception),
         ("select strlen('a')", Exception),
         ("select 1 as offset", Exception),
+        ("select case when false then cast('a' || 'b' as integer) end", Exception),
+        ("select cast(case when false then 'a' || 'b' else '1' end as integer)", 1),
+        (
+            "select * from (select x from t as t, t.list as x at i) as s where false limit 0",
+            Exception,
+        ),
     ],
 )
 def test_the_stand_in_has_redshifts_traps(redshift, query, answer):

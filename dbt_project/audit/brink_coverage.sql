@@ -2,6 +2,6 @@
 -- depends_on: {{ source('brink_landing', 'brink_batches') }}
 -- depends_on: {{ source('brink_landing', 'brink_problems') }}
 -- depends_on: {{ source('brink_landing', 'brink_days') }}
-{{ brink.day_standings(brink.landing_schema(), source('brink_landing', 'brink_tenants')) }}
+{{ brink.day_standings(brink.landing_schema(), source('brink_landing', 'brink_tenants').render()) }}
 
 select * from standings

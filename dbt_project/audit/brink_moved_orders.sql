@@ -1,12 +1,12 @@
 with moves as (
 
-    select * from {{ ref('base_brink__published_moves') }}
+    select * from {{ ref('base_brink__published_moves').render() }}
 
 ),
 
 counted as (
 
-    {{ brink.counted(ref('base_brink__order_facts')) }}
+    {{ brink.counted(ref('base_brink__order_facts').render()) }}
 
 ),
 
@@ -24,7 +24,7 @@ moved as (
 
     from moves
     inner join counted on moves.later_batch_id = counted._etl_batch_id and moves.order_id = counted.order_id
-    inner join {{ ref('base_brink__order_facts') }} as earlier
+    inner join {{ ref('base_brink__order_facts').render() }} as earlier
         on moves.earlier_batch_id = earlier._etl_batch_id and moves.order_id = earlier.order_id
 
 )

@@ -1,8 +1,8 @@
 with orders as (
 
-    select * from {{ ref('base_brink__order_facts') }} as facts
+    select * from {{ ref('base_brink__order_facts').render() }} as facts
     where facts._etl_batch_id in (
-        select batches.batch_id from {{ source('brink_landing', 'brink_batches') }} as batches
+        select batches.batch_id from {{ source('brink_landing', 'brink_batches').render() }} as batches
         where {{ brink.was_current('batches', brink.built_seq()) }}
     )
 
@@ -10,7 +10,7 @@ with orders as (
 
 accepted as (
 
-    select * from {{ ref(var('brink_accepted_variances', 'brink_accepted_variances')) }}
+    select * from {{ ref(var('brink_accepted_variances', 'brink_accepted_variances')).render() }}
 
 ),
 

@@ -1,6 +1,6 @@
 with batches as (
 
-    select * from {{ source('brink_landing', 'brink_batches') }}
+    select * from {{ source('brink_landing', 'brink_batches').render() }}
 
 ),
 

@@ -1,13 +1,13 @@
 with members as (
 
-    select * from {{ source('brink_landing', 'brink_unknown_members') }}
-    where member_path not in (select fields.path from {{ ref('brink_field_catalog') }} as fields)
+    select * from {{ source('brink_landing', 'brink_unknown_members').render() }}
+    where member_path not in (select fields.path from {{ ref('brink_field_catalog').render() }} as fields)
 
 ),
 
 batches as (
 
-    select * from {{ source('brink_landing', 'brink_batches') }}
+    select * from {{ source('brink_landing', 'brink_batches').render() }}
     where is_current
 
 ),

@@ -13,5 +13,5 @@
 {% endfor %}
 
 select batch_id, company_id, tenant_id, business_date, order_count
-from {{ source('brink_landing', 'brink_batches') }} as batches
+from {{ source('brink_landing', 'brink_batches').render() }} as batches
 where {{ brink.was_current('batches', brink.published_seq()) }}

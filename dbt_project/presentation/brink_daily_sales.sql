@@ -1,19 +1,19 @@
 with days as (
 
-    select * from {{ ref('base_brink__published_batches') }}
+    select * from {{ ref('base_brink__published_batches').render() }}
 
 ),
 
 orders as (
 
-    {{ brink.counted(ref('base_brink__order_facts')) }}
+    {{ brink.counted(ref('base_brink__order_facts').render()) }}
 
 ),
 
 moved_away as (
 
     select earlier_batch_id, count(distinct order_id) as order_count
-    from {{ ref('base_brink__published_moves') }}
+    from {{ ref('base_brink__published_moves').render() }}
     group by earlier_batch_id
 
 ),

@@ -1,6 +1,6 @@
 with orders as (
 
-    select * from {{ ref('brink_orders') }}
+    select * from {{ ref('brink_orders').render() }}
     where is_closed
 
 ),

@@ -2,7 +2,7 @@
 
 with lines as (
 
-    {{ brink.counted(ref('base_brink__line_facts')) }}
+    {{ brink.counted(ref('base_brink__line_facts').render()) }}
 
 ),
 

@@ -1,12 +1,12 @@
 with orders as (
 
-    {{ brink.counted(ref('base_brink__order_facts')) }}
+    {{ brink.counted(ref('base_brink__order_facts').render()) }}
 
 ),
 
 tenants as (
 
-    select * from {{ source('brink_landing', 'brink_tenants') }}
+    select * from {{ source('brink_landing', 'brink_tenants').render() }}
 
 ),
 

@@ -2,7 +2,7 @@
 
 with payments as (
 
-    {{ brink.counted(ref('base_brink__payment_facts')) }}
+    {{ brink.counted(ref('base_brink__payment_facts').render()) }}
 
 ),
 

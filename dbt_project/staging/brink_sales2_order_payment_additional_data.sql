@@ -18,10 +18,11 @@ pairs as (
         {{ brink.ordinal('pair') }} as order_payment_additional_data_ordinal,
 
         {{ brink.as_text('pair.Name') }} as name,
-        case
-            when lower({{ brink.as_text('pair.Name') }}) like '%token%' then null
-            else {{ brink.as_text('pair.Value') }}
-        end as value,
+        -- A null length gives a null value.
+        left(
+            {{ brink.as_text('pair.Value') }},
+            case when lower({{ brink.as_text('pair.Name') }}) like '%token%' then null else 65535 end
+        ) as value,
 
         {{ brink.envelope(
             'payments',

@@ -18,6 +18,11 @@ def tables(layer: str) -> list[str]:
     return names if layer == "staging" else [name.removeprefix("brink_") for name in names]
 
 
+def views() -> set[str]:
+    published = (name for name in tables("base") if "published" in name)
+    return {*tables("presentation"), *tables("audit"), *published}
+
+
 @cache
 def columns(table: str) -> list[dict[str, Any]]:
     """A staging table's columns, as its contract declares them."""

@@ -15,7 +15,7 @@ inner join {{ schema }}.brink_batches as batches on orders.batch_id = batches.ba
 where {{ chosen }};
 
 insert into {{ schema }}.brink_moves (order_id, earlier_batch_id, later_batch_id)
-select earlier.order_id, earlier.batch_id, later.batch_id
+select earlier.order_id, earlier.batch_id as earlier_batch_id, later.batch_id as later_batch_id
 from {{ schema }}.brink_current_orders as earlier
 inner join {{ schema }}.brink_current_orders as later
     on {{ brink.same_order('earlier', 'later') }} and {{ brink.same_store('earlier', 'later') }}

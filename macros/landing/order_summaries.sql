@@ -41,42 +41,62 @@ from ({{ brink.redshift_order_values(orders) if warehouse == 'redshift' else bri
 #}
 {% macro duckdb_order_values(orders) %}
 {% set money = '"decimal(18,6)"' %}
-{% set line = namespace(shape='"ItemNetSales": ' ~ money, sales='coalesce(line_8.ItemNetSales, 0)') %}
-{% for depth in range(7, -1, -1) %}
-    {% set line.shape = '"ItemNetSales": ' ~ money ~ ', "Modifiers": [{' ~ line.shape ~ '}]' %}
-    {% set line.sales %}
-        coalesce(line_{{ depth }}.ItemNetSales, 0)
-        + coalesce(list_sum(list_transform(line_{{ depth }}.Modifiers, lambda line_{{ depth + 1 }}: {{ line.sales }})), 0)
-    {% endset %}
-{% endfor %}
-select
-    batch_id,
-    order_id,
-    is_closed,
-    cast(net_sales as decimal(18, 6)) as net_sales,
-    document.OpenedTime.DateTime as opened,
-    document.ModifiedTime.DateTime as modified,
-    document.ClosedTime.DateTime as closed,
-    coalesce(list_sum([{{ line.sales }} for line_0 in live if line_0."$type" is distinct from 'OrderGiftCard']), 0)
-    + coalesce(list_sum([surcharge.Amount for surcharge in document.Surcharges]), 0) as line_sales,
-    greatest(
-        list_max([abs(line.Price) for line in live]),
-        list_max([abs(payment.Amount) for payment in document.Payments if payment.IsDeleted is not true])
-    ) as largest_amount
-from (
+{% set sales = '"ItemNetSales": ' ~ money %}
+with parsed as (
+
+    select batch_id, order_id, is_closed, net_sales, json_transform(payload, '{
+        {% for time in ('OpenedTime', 'ModifiedTime', 'ClosedTime') %}"{{ time }}": {"DateTime": "varchar"}, {% endfor %}
+        "Surcharges": [{"Amount": {{ money }}}],
+        "Payments": [{"Amount": {{ money }}, "IsDeleted": "boolean"}],
+        "Entries": [{
+            "$type": "varchar", "IsVoided": "boolean", "IsDeleted": "boolean", "IsCleared": "boolean",
+            "Price": {{ money }}, {{ (sales ~ ', "Modifiers": [{') * 8 }}{{ sales }}{{ '}]' * 8 }}
+        }]
+    }') as document
+    from {{ orders }}
+
+),
+
+live as (
+
     select
         *,
-        [line for line in document.Entries if (line.IsVoided or line.IsDeleted or line.IsCleared) is not true] as live
-    from (select batch_id, order_id, is_closed, net_sales, json_transform(payload, '{
-            {% for time in ('OpenedTime', 'ModifiedTime', 'ClosedTime') %}"{{ time }}": {"DateTime": "varchar"}, {% endfor %}
-            "Surcharges": [{"Amount": {{ money }}}],
-            "Payments": [{"Amount": {{ money }}, "IsDeleted": "boolean"}],
-            "Entries": [{
-                "$type": "varchar", "Price": {{ money }}, {{ line.shape }},
-                "IsVoided": "boolean", "IsDeleted": "boolean", "IsCleared": "boolean"
-            }]
-        }') as document from {{ orders }})
+        [line for line in document."Entries" if (line."IsVoided" or line."IsDeleted" or line."IsCleared") is not true] as lines
+    from parsed
+
+),
+
+depth_0 as (
+
+    select
+        batch_id,
+        order_id,
+        is_closed,
+        cast(net_sales as decimal(18, 6)) as net_sales,
+        document."OpenedTime"."DateTime" as opened,
+        document."ModifiedTime"."DateTime" as modified,
+        document."ClosedTime"."DateTime" as closed,
+        greatest(
+            list_max([abs(line."Price") for line in lines]),
+            list_max([abs(payment."Amount") for payment in document."Payments" if payment."IsDeleted" is not true])
+        ) as largest_amount,
+        coalesce(list_sum([surcharge."Amount" for surcharge in document."Surcharges"]), 0) as line_sales,
+        [line for line in lines if line."$type" is distinct from 'OrderGiftCard'] as lines
+    from live
+
 )
+{% for depth in range(9) %}
+, depth_{{ depth + 1 }} as (
+
+    select * replace (
+        line_sales + coalesce(list_sum([line."ItemNetSales" for line in lines]), 0) as line_sales,
+        {{ 'null' if loop.last else 'flatten([line."Modifiers" for line in lines])' }} as lines
+    )
+    from depth_{{ depth }}
+
+)
+{% endfor %}
+select * from depth_9
 {% endmacro %}
 
 {% macro redshift_order_values(orders) %}

@@ -8,9 +8,8 @@
 {%- endmacro %}
 
 {% macro redshift__as_text(value) -%}
-    cast(case
-        when {{ brink.super_type(value) }} in ('object', 'array')
-            then cast({{ brink.super_refuse(value, 'text') }} as varchar)
-        else {{ brink.super_text(value) }}
-    end as varchar(65535))
+    cast(left({{ brink.super_text(value) }}, cast(case
+        when {{ brink.super_type(value) }} in ('object', 'array') then {{ brink.super_refusal(value, 'text') }}
+        else '65535'
+    end as integer)) as varchar(65535))
 {%- endmacro %}

@@ -9,8 +9,8 @@
 
 {% macro redshift__list_length(value) -%}
     cast(case {{ brink.super_type(value) }}
-        when 'array' then get_array_length({{ value }})
-        when 'null' then 0
-        else {{ brink.super_refuse(value, 'a list') }}
+        when 'array' then cast(get_array_length({{ value }}) as varchar)
+        when 'null' then '0'
+        else {{ brink.super_refusal(value, 'a list') }}
     end as integer)
 {%- endmacro %}

@@ -8,9 +8,9 @@
 {%- endmacro %}
 
 {% macro redshift__object_count(value) -%}
-    case {{ brink.super_type(value) }}
-        when 'object' then 1
-        when 'null' then 0
-        else {{ brink.super_refuse(value, 'an object') }}
-    end
+    cast(case {{ brink.super_type(value) }}
+        when 'object' then '1'
+        when 'null' then '0'
+        else {{ brink.super_refusal(value, 'an object') }}
+    end as integer)
 {%- endmacro %}

@@ -9,7 +9,7 @@
 
 {% macro redshift__ordinal(item) -%}
     cast(case {{ brink.super_type(item) }}
-        when 'object' then {{ item }}_index
-        else {{ brink.super_refuse(item, 'an object') }}
+        when 'object' then cast({{ item }}_index as varchar)
+        else {{ brink.super_refusal(item, 'an object') }}
     end as integer)
 {%- endmacro %}

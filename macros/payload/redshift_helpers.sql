@@ -14,9 +14,12 @@
     coalesce(json_typeof({{ value }}), 'null')
 {%- endmacro %}
 
-{# An integer expression that fails the statement. It reads the row, so it cannot be folded early. #}
-{% macro super_refuse(value, expected) -%}
-    cast('expected {{ expected }}, found ' || json_typeof({{ value }}) as integer)
+{#
+    Text that fails a cast to a number. Redshift may run a branch's cast on rows that the branch does
+    not select, so every branch gives text, and one cast goes around the whole CASE.
+#}
+{% macro super_refusal(value, expected) -%}
+    'expected {{ expected }}, found ' || json_typeof({{ value }})
 {%- endmacro %}
 
 {# Redshift would round a seventh digit and ignore an offset, so the text is checked and cut first. #}

@@ -2,21 +2,29 @@
 {% macro prepare_build() %}
     {% if execute %}
         {% do brink.require_transactions() %}
+        {% do brink.require_model_settings() %}
         {% set landing = graph.sources['source.brink.brink_landing.brink_getorders'] %}
         {% set root = graph.nodes['model.brink.base_brink__orders'] %}
         {% set state = brink.landing_table('brink_state') %}
+        {% do brink.require_distinct_database([landing, root, graph.nodes['model.brink.brink_orders']]) %}
 
         {% if adapter.get_relation(landing.database, landing.schema, 'brink_state') is none %}
             begin;
-            {{ brink.landing_ddl(adapter.quote(landing.schema), target.type, invocation_id) }}
+            {{ brink.landing_ddl(brink.schema_name(landing), target.type, invocation_id) }}
             commit;
         {% else %}
-            {{ brink.require_landing_format(adapter.quote(landing.schema)) }}
+            {{ brink.require_landing_format(brink.schema_name(landing)) }}
         {% endif %}
 
+        {% set missing = [] %}
+        {% for name in ('brink_progress', 'brink_published', 'brink_passed_tests')
+            if adapter.get_relation(root.database, root.schema, name) is none %}
+            {% do missing.append(name) %}
+        {% endfor %}
+
         begin;
-        {% if adapter.get_relation(root.database, root.schema, 'brink_progress') is none %}
-            create schema if not exists {{ adapter.quote(root.schema) }};
+        {% if missing %}
+            create schema if not exists {{ brink.schema_name(root) }};
             create table if not exists {{ brink.progress_table('brink_published') }} (
                 landing_id varchar(64) not null,
                 load_seq bigint not null
@@ -63,6 +71,40 @@
         {{ brink.upgrade_landing(schema, target.type) }}
         commit;
     {% endif %}
+{% endmacro %}
+
+{# In a DuckDB file named like a schema, the name alone is ambiguous. Redshift's DDL takes no database. #}
+{% macro schema_name(node) -%}
+    {{ adapter.quote(node.database) ~ '.' if target.type == 'duckdb' }}{{ adapter.quote(node.schema) }}
+{%- endmacro %}
+
+{# DuckDB stores a view's references without their database, so these schemas must be unambiguous. #}
+{% macro require_distinct_database(nodes) %}
+    {% for node in nodes if target.type == 'duckdb' and node.database | lower == node.schema | lower %}
+        {% do exceptions.raise_compiler_error(
+            'The DuckDB file is named like the schema ' ~ node.schema ~ ', so views cannot tell the two apart. '
+            ~ 'Rename the file, and set BRINK_ELT_DUCKDB_PATH or the path in your profile.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro require_model_settings() %}
+    {% for node in graph.nodes.values() if node.unique_id.startswith('model.brink.') %}
+        {# Base and staging models select only what is new, and the published views follow each publication. #}
+        {% set expected = 'view' if 'published' in node.name else 'incremental' %}
+        {% if node.config.materialized != expected and node.fqn[1] in ('base', 'staging') %}
+            {% do exceptions.raise_compiler_error(
+                node.name ~ ' must be materialized as ' ~ expected ~ ', but dbt_project.yml sets `+materialized: '
+                ~ node.config.materialized ~ "` for it. Move that setting under your own project's name."
+            ) %}
+        {% endif %}
+        {# The models read names by case, and dbt creates their schemas before that is switched on. #}
+        {% if target.type == 'redshift' and node.schema != node.schema | lower %}
+            {% do exceptions.raise_compiler_error(
+                'The schema ' ~ node.schema ~ ' must be in lower case. Change `schema` in the profile, or the `+schema` of the brink models.'
+            ) %}
+        {% endif %}
+    {% endfor %}
 {% endmacro %}
 
 {% macro require_transactions() %}

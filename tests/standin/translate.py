@@ -211,6 +211,32 @@ def _check(node):
         raise Unsupported(f"syntax error at or near the reserved word {node.name}")
     elif isinstance(node, exp.CTE) and node.args.get("materialized") is not None:
         raise Unsupported("syntax error at or near MATERIALIZED")
+    elif _can_fail(node) and _is_in_a_branch(node):
+        raise Unsupported(
+            f"Invalid: a branch may run on rows that it does not select: {node.sql()[:80]}"
+        )
+    elif isinstance(node, exp.Where) and node.this == exp.false() and node.parent.find(exp.AtIndex):
+        raise Unsupported(
+            "Invalid: an always-false query runs on the leader node, which cannot unnest"
+        )
+
+
+def _can_fail(node):
+    """A cast from computed text to a number or a time, or the serializing of a whole document."""
+    if isinstance(node, exp.Cast) and not node.to.is_type(*exp.DataType.TEXT_TYPES):
+        value = node.this
+        is_text = isinstance(value, exp.Cast) and value.to.is_type(*exp.DataType.TEXT_TYPES)
+        return is_text or isinstance(value, exp.Case | exp.DPipe)
+    is_serialize = isinstance(node, exp.Anonymous) and node.name.lower() == "json_serialize"
+    return is_serialize and node.expressions[0].name == "document"
+
+
+def _is_in_a_branch(node):
+    while node.parent and not isinstance(node, exp.Select):
+        if isinstance(node.parent, exp.If | exp.Case) and node.arg_key in ("true", "default"):
+            return True
+        node = node.parent
+    return False
 
 
 def _call(name, *arguments):

@@ -33,7 +33,12 @@ class Dbt(ExitStack):
         """Parsing needs no warehouse, so calling this early lets it overlap the load."""
         if self._process is None:
             self.enter_context(self.session.lock(self.folder / "dbt.lock"))
-            environment = os.environ | self.session.target.dbt_environment()
+            # DBT_EMPTY, DBT_DEFER and the like are meant for the user's own project.
+            environment = {
+                name: value
+                for name, value in os.environ.items()
+                if not name.startswith("DBT_") or name.startswith("DBT_ENV_SECRET_")
+            } | self.session.target.dbt_environment()
             process = subprocess.Popen(
                 [sys.executable, "-m", f"{__package__}.dbt_process", *self._arguments(environment)],
                 bufsize=0,

@@ -2,11 +2,12 @@
 
 from ..errors import printable
 from ..ledger import queries
-from ..project import tables
+from ..project import tables, views
 from ..session import Session
 from .dbt import Dbt
 
 _MOST_MESSAGES = 8
+_BOOKKEEPING = ("brink_progress", "brink_published", "brink_passed_tests")
 
 
 def build(session: Session, dbt: Dbt, full_refresh: bool) -> None:
@@ -37,9 +38,12 @@ def _is_waiting(session: Session) -> bool:
     state = ledger.state()
     if state.tested_seq < state.load_seq:
         return True
-    layers = {"staging": schemas.staging, "base/facts": schemas.base}
+    base = {*tables("base"), *tables("base/facts"), *_BOOKKEEPING}
+    expected = {schemas.base: base}
+    for layer in ("staging", "presentation", "audit"):
+        expected.setdefault(getattr(schemas, layer), set()).update(tables(layer))
+    missing = {(schema, name) for schema, names in expected.items() for name in names}
+    missing -= ledger.warehouse.tables(expected)
     # Redshift does not promise to list a late-binding view in information_schema.
-    if ledger.warehouse.name == "duckdb":
-        layers |= {"presentation": schemas.presentation, "audit": schemas.audit}
-    expected = {(schema, name) for layer, schema in layers.items() for name in tables(layer)}
-    return not expected <= ledger.warehouse.tables(layers.values())
+    unsure = views() if ledger.warehouse.name == "redshift" else set()
+    return any(name not in unsure for _, name in missing)

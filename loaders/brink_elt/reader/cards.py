@@ -42,7 +42,7 @@ _SECOND_WORDS = {
 
 # A label is the name before a colon, an equals sign or the end of a tag, or before a typed number.
 _LABEL_END = re.compile(
-    r"""(?P<quote>\\{0,7}["']|)\s{0,3}[:=>]\s{0,40}|(?<=[A-Za-z#2]) (?=[0-9]{2})"""
+    r"""(?P<quote>\\{0,7}["']|)\s{0,3}[:=>]\s{0,40}|(?<=[A-Za-z#2])(?: is |\.? |#)(?=[0-9]{2})"""
 )
 _LAST_WORDS = re.compile(r"(?:(?<![\w/-])([\w-]+) )?(?<![\w/-])([\w#-]+)\.?\Z")
 _BARE_VALUE = re.compile(r"""[0-9](?:[ /-]?[0-9])*(?![^\s,;&<}\])"'])|[^\s,;&<}\])"']+""")

@@ -32,10 +32,9 @@ select
     coalesce(json_typeof(documents.document."ResultCode"), '') = 'number' and (
         coalesce(json_typeof(documents.document."Orders"), '') = 'array'
         -- Navigation reads an absent member as null too, so the text has to show this one.
-        or case when json_size(documents.document) < 60000
-            then json_serialize(documents.document) like '%"Orders":null%'
-            else false
-        end
+        or coalesce(json_serialize(
+            case when json_size(documents.document) < 60000 then documents.document end
+        ) like '%"Orders":null%', false)
     ),
     cast(documents.document."ResultCode" as bigint)
 from brink_documents as documents

@@ -87,6 +87,10 @@ def target_from_environment() -> Target:
         raise SettingsError(f"Set {_PASSWORD}, or {_REDSHIFT}METHOD to iam or iam_role.")
     if method != "database" and not (target.cluster_id or target.is_serverless):
         raise SettingsError(f"IAM sign-in needs {_REDSHIFT}CLUSTER_ID or {_REDSHIFT}WORKGROUP.")
+    if method == "iam" and target.is_serverless:
+        raise SettingsError(
+            f"Serverless chooses the database user itself. Set {_REDSHIFT}METHOD to iam_role."
+        )
     return target
 
 

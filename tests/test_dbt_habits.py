@@ -1,0 +1,51 @@
+"""What an analytics engineer does with any dbt project must leave this one right, or be refused."""
+
+import pytest
+
+from support.project import D1, net_sales, orders
+
+
+def views(project):
+    names = project.sql(
+        "select table_schema, table_name from information_schema.tables where table_type = 'VIEW'"
+    )
+    return {name: project.rows(*name) for name in names if name[0] != "main"}
+
+
+def test_an_empty_run_blanks_no_view(built):
+    before = views(built)
+    built.dbt("run", "--empty")
+    assert views(built) == before
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "schema brink_base cascade",
+        "table brink_base.brink_published",
+        "view brink_base.base_brink__published_moves",
+    ],
+)
+def test_run_rebuilds_what_was_dropped(built, loss):
+    before = views(built)
+    built.sql(f"drop {loss}")
+    assert built.cli("run", "--json").json["dbt"] == "passed"
+    assert views(built) == before
+
+
+def test_the_embedded_dbt_ignores_the_shells_dbt_variables(project):
+    project.environment |= {"DBT_EMPTY": "true", "DBT_DEFER": "true", "DBT_RESOURCE_TYPES": "seed"}
+    project.put("s1.json", orders())
+    project.cli("run")
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
+
+
+def test_a_duckdb_file_named_like_a_schema_works_or_is_refused_by_name(project):
+    project.environment["BRINK_ELT_DUCKDB_PATH"] = str(project.root / "landing.duckdb")
+    project.put("s1.json", orders())
+    assert "Rename the file" in project.cli("run", status=1).err
+
+    project.database = (project.root / "landing.duckdb").rename(project.root / "staging.duckdb")
+    project.environment["BRINK_ELT_DUCKDB_PATH"] = str(project.database)
+    project.cli("run")
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
