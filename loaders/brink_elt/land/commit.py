@@ -97,8 +97,7 @@ def _report(result: Result, piece: Piece, outcomes: list[Outcome], known_paths: 
         if job.purpose != "load":
             result.error("Another loader changed this day meanwhile. Run again.", key)
     result.notes += (
-        f"Warning: unknown member {path} is kept in the payload but has no column. "
-        "See audit.schema_drift."
+        f"Warning: the unknown member {path} has no column. See audit.schema_drift."
         for path in sorted(paths - known_paths)[:20]
     )
 
