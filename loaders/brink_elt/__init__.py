@@ -1,1 +1,1 @@
-"""PAR Brink GetOrders files to typed, tested staging tables. The stages are in `brink_elt.api`."""
+"""PAR Brink GetOrders files to typed, tested staging tables. Programs use `brink_elt.api`."""

@@ -24,7 +24,7 @@ from .operations import status as _status
 from .operations import withdraw as _withdraw
 from .operations.doctor import Check
 from .operations.retain import RetentionPlan
-from .operations.status import Status
+from .operations.status import BatchStatus, DayStatus, Status
 from .pipeline import reporting
 from .result import DayResult, Failure, Result, SnapshotResult
 from .selection import EVERYTHING, Selection
@@ -35,9 +35,11 @@ from .snapshot.retry import snapshot_as
 from .snapshot.survey import Retake
 
 __all__ = [
+    "BatchStatus",
     "BrinkError",
     "Check",
     "DayResult",
+    "DayStatus",
     "Failure",
     "Result",
     "RetentionPlan",

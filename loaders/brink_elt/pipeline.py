@@ -26,7 +26,10 @@ def run(session: Session, selection: Selection, retake: Retake, full_refresh: bo
 
 
 def load(
-    session: Session, selection: Selection, retake: Retake, on_work: Callable[[], object] = str
+    session: Session,
+    selection: Selection,
+    retake: Retake,
+    on_work: Callable[[], object] = lambda: None,
 ) -> None:
     session.treatment()
     snapshot(session, selection, retake, on_work)
@@ -47,7 +50,7 @@ def finishing(
 ) -> Iterator[Callable[[], object]]:
     """Finish after the block. Long work calls the function that this yields, so dbt parses meanwhile."""
     with Dbt(session) as dbt:
-        yield dbt.start if with_build else str
+        yield lambda: dbt.start() if with_build else None
         session.publish_tenants()
         remove_superseded(session)
         if with_build:

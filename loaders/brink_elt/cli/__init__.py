@@ -1,4 +1,4 @@
-"""The command line. It imports the stages only when a command runs, so that --help is instant."""
+"""The command line. It imports the loaders only when a command runs, so that --help is instant."""
 
 from .commands import main
 

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..api import Check, DayResult, Failure, Result, RetentionPlan, Status
+    from ..api import (
+        BatchStatus,
+        Check,
+        DayResult,
+        DayStatus,
+        Failure,
+        Result,
+        RetentionPlan,
+        Status,
+    )
 
 _MOST_LINES = 20
 _GRID_DAYS = 31
@@ -90,45 +99,19 @@ def status(found: "Status", as_json: bool) -> bool:
         _grid(found)
     if found.batches:
         click.echo()
-        header = "batch,stage,status,checkpoint,started (UTC),orders,net sales,note"
-        table(
-            header.split(","),
-            [
-                (
-                    b.batch_id,
-                    b.pipeline_stage,
-                    f"{b.status}, current" if b.is_current else b.status,
-                    b.checkpoint,
-                    f"{b.started_at:%Y-%m-%d %H:%M:%S}",
-                    b.orders,
-                    b.net_sales,
-                    f"{b.trigger} by {b.requested_by}"
-                    + f": {b.message}"
-                    * (b.status in ("succeeded", "withdrawn") and bool(b.message)),
-                )
-                for b in found.batches
-            ],
-        )
+        header = ("batch", "stage", "status", "checkpoint", "started (UTC)", "orders", "net sales")
+        table((*header, "note"), list(map(_batch_row, found.batches)))
     waiting = Counter((d.message, d.next_command) for d in found.days if d.state == "waiting")
     problems = [day for day in found.days if day.state in ("failed", "held", "missing")]
     if found.batches:
         problems += (day for day in found.days if day.state == "withdrawn")
     problems.sort(key=lambda day: (day.state == "missing", -day.business_date.toordinal()))
-    lines = [
-        f"{day.tenant_id} {day.business_date} {day.state}: "
-        f"{day.message or 'No file has arrived.'}"
-        + "\n  A corrected file and `brink-elt run` end this. To do without one:"
-        * (day.state == "failed" and " run " not in (day.next_command or " run "))
-        + f"\n  Next: {day.next_command}" * bool(day.next_command)
-        for day in problems[:_MOST_LINES]
-    ]
+    lines = list(map(_problem, problems[:_MOST_LINES]))
     if len(problems) > _MOST_LINES:
         lines.append(f"... and {len(problems) - _MOST_LINES:,} more; --json lists them all.")
     for (message, command), count in waiting.most_common(_MOST_LINES):
         cause = f": {message}" if message else " for dbt."
-        lines.append(
-            f"{count:,} tenant-days are waiting{cause}" + f"\n  Next: {command}" * bool(command)
-        )
+        lines.append(_with_next(f"{count:,} tenant-days are waiting{cause}", command))
     for line in (*lines, *found.problems):
         click.echo(f"\n{line}")
     return found.ok
@@ -164,6 +147,33 @@ def retention(plan: "RetentionPlan", found: "Result", applied: bool, as_json: bo
     if not applied:
         click.echo("Nothing was changed. Pass --apply to act; it cannot be undone.")
     return found.ok
+
+
+def _batch_row(batch: "BatchStatus") -> tuple[object, ...]:
+    status = f"{batch.status}, current" if batch.is_current else batch.status
+    note = f"{batch.trigger} by {batch.requested_by}"
+    # A person's reason for an accept or a withdrawal.
+    if batch.message and batch.status in ("succeeded", "withdrawn"):
+        note += f": {batch.message}"
+    progress = (status, batch.checkpoint, f"{batch.started_at:%Y-%m-%d %H:%M:%S}")
+    return batch.batch_id, batch.pipeline_stage, *progress, batch.orders, batch.net_sales, note
+
+
+def _problem(day: "DayStatus") -> str:
+    text = (
+        f"{day.tenant_id} {day.business_date} {day.state}: {day.message or 'No file has arrived.'}"
+    )
+    if (
+        day.state == "failed"
+        and day.next_command
+        and not day.next_command.startswith("brink-elt run")
+    ):
+        text += "\n  A corrected file and `brink-elt run` end this. To do without one:"
+    return _with_next(text, day.next_command)
+
+
+def _with_next(text: str, command: str | None) -> str:
+    return f"{text}\n  Next: {command}" if command else text
 
 
 def _messages(found: "Result") -> None:

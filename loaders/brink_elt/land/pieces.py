@@ -42,13 +42,12 @@ def land_waiting(session: Session, selection: Selection, waived: Collection[str]
     land_days((waiting | _duplicates_to_review(session, selection, days)).values())
 
     # A hold can depend on another day, which may have changed by now.
-    landed = None
-    while days and landed != (landed := len(session.result.days)):
-        days = ledger.days(selection, state=life.HELD)
-        overtaken = {
-            key: days[key] for key in days and queries.overtaken(ledger, selection) & days.keys()
-        }
+    while days and (days := ledger.days(selection, state=life.HELD)):
+        landed = len(session.result.days)
+        overtaken = {key: days[key] for key in queries.overtaken(ledger, selection) & days.keys()}
         land_days((overtaken | _duplicates_to_review(session, selection, days)).values())
+        if len(session.result.days) == landed:
+            break
     receipts.clear_retry_markers(session, selection)
 
 
@@ -80,9 +79,7 @@ def _land(session: Session, jobs: Sequence[Job]) -> None:
         if jobs:
             with progress("Landing tenant-days", len(jobs)) as advance:
                 for piece in _staged_pieces(session, jobs):
-                    commit(
-                        session, [(job, read) for job, read in piece if not read.error], first_rows
-                    )
+                    commit(session, [pair for pair in piece if not pair[1].error], first_rows)
                     for job, read in piece:
                         unfinished.remove(job.day.key)
                         # The day stays as it was, so the same command takes it up again.

@@ -32,6 +32,10 @@ def is_pinned(day: Day) -> bool:
     return day.decision == RESTORED and day.snapshot_batch_id != day.seen_batch_id
 
 
+def was_withdrawn_with_refused_files(day: Day) -> bool:
+    return day.state == WITHDRAWN and not day.refusal and day.refused_files not in (None, ANY_FILES)
+
+
 def new(company_id: str, tenant_id: str, when: date, source: Source) -> Day:
     return Day(company_id, tenant_id, when, source.folder, source.format, source.url, NEW)
 

@@ -113,7 +113,9 @@ class _Surveyor:
         # A file of a known store and no known date could be part of any of that store's days.
         blocked = {}
         for stray in listing.strays:
-            message = f"{store.uri(stray.key)} {stray.cause}. Rename it, or add it to `exclude`."
+            # A dismissed problem is known by a hash of this text.
+            advice = "Rename it, or add it to the source's `exclude` globs."
+            message = f"{store.uri(stray.key)} {stray.cause}. {advice}"
             found.problems.append(problem(session, source, stray.tenant_id, stray.day, message))
             blocked[stray.tenant_id] = f"This store's snapshot failed, since {message}"
 
@@ -157,12 +159,8 @@ class _Surveyor:
             self.found.same.add(day.key)
         retention = {old.retention for old in self.seen.get(day.key, ())}
         is_damaged = day.cause == life.DAMAGED
-        if (
-            day.state == life.WITHDRAWN
-            and not day.refusal
-            and day.refused_files not in (None, life.ANY_FILES)
-        ):
-            # It was withdrawn with files that were refused, and these are others.
+        if life.was_withdrawn_with_refused_files(day):
+            # These are others, though they are the bytes that were last seen.
             return True
         if day.state == life.WITHDRAWN or life.is_pinned(day):
             # A person's decision stands, unless only the source can undo it and they ask for that.

@@ -29,7 +29,10 @@ class Taken(NamedTuple):
 
 
 def snapshot(
-    session: Session, selection: Selection, retake: Retake, on_work: Callable[[], object] = str
+    session: Session,
+    selection: Selection,
+    retake: Retake,
+    on_work: Callable[[], object] = lambda: None,
 ) -> None:
     """A day that another loader records first is looked at again."""
     for _ in range(_PASSES):
