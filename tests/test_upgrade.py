@@ -98,8 +98,11 @@ def test_duckdb_keeps_its_rows_keys_and_decisions(written):
 
 
 @pytest.mark.redshift
-def test_redshift_keeps_its_rows_keys_and_decisions(old, redshift):
-    write_history(old, redshift)
+def test_redshift_keeps_its_rows_keys_and_decisions(old, redshift, monkeypatch):
+    with monkeypatch.context() as patch:
+        # The earlier release's SQL has these hazards. It stored data wherever none of them struck.
+        patch.setattr("standin.translate.check_hazards", lambda node: None)
+        write_history(old, redshift)
     assert_upgrades_and_recovers(redshift)
 
 

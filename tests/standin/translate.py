@@ -211,11 +211,16 @@ def _check(node):
         raise Unsupported(f"syntax error at or near the reserved word {node.name}")
     elif isinstance(node, exp.CTE) and node.args.get("materialized") is not None:
         raise Unsupported("syntax error at or near MATERIALIZED")
-    elif _can_fail(node) and _is_in_a_branch(node):
+    check_hazards(node)
+
+
+def check_hazards(node):
+    """SQL that Redshift accepts, but may fail on, depending on the plan that it picks."""
+    if _can_fail(node) and _is_in_a_branch(node):
         raise Unsupported(
             f"Invalid: a branch may run on rows that it does not select: {node.sql()[:80]}"
         )
-    elif isinstance(node, exp.Where) and node.this == exp.false() and node.parent.find(exp.AtIndex):
+    if isinstance(node, exp.Where) and node.this == exp.false() and node.parent.find(exp.AtIndex):
         raise Unsupported(
             "Invalid: an always-false query runs on the leader node, which cannot unnest"
         )
