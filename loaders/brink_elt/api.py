@@ -5,7 +5,8 @@ BrinkError is raised when a command cannot go on at all, and SettingsError for w
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
 
@@ -28,7 +29,7 @@ from .operations.status import BatchStatus, DayStatus, Status
 from .pipeline import reporting
 from .result import DayResult, Failure, Result, SnapshotResult
 from .selection import EVERYTHING, Selection
-from .session import new_session, open_session, open_to_look
+from .session import Session, new_session, open_session, open_to_look
 from .settings import Settings, load_settings
 from .snapshot import take
 from .snapshot.retry import snapshot_as
@@ -160,10 +161,9 @@ def normalize(
     requested_by: str | None = None,
 ) -> Result:
     """Rebuild tenant-days from their snapshots, without the source."""
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with _changing(settings, selection, build, trigger, requested_by) as session:
         waived = Retake(with_removals=accept_removals).waived
         replay.normalize(session, selection, extract_batch_id, force_reset, waived)
-        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -179,9 +179,8 @@ def restore(
 ) -> Result:
     """Land an earlier snapshot as the tenant-day's current batch."""
     selection = Selection((tenant_id,), business_date, business_date)
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with _changing(settings, selection, build, trigger, requested_by) as session:
         replay.restore(session, selection, extract_batch_id)
-        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -195,9 +194,8 @@ def accept(
     requested_by: str | None = None,
 ) -> Result:
     """Land the snapshots of held tenant-days as they are. A duplicate stays held."""
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with _changing(settings, selection, build, trigger, requested_by) as session:
         _accept.accept(session, selection, reason)
-        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -212,9 +210,8 @@ def rename(
 ) -> Result:
     """Move a store's history to its new id."""
     selection = Selection((tenant_id, to))
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with _changing(settings, selection, build, trigger, requested_by) as session:
         _rename.rename(session, tenant_id, to)
-        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -228,9 +225,8 @@ def withdraw(
     requested_by: str | None = None,
 ) -> Result:
     """Take tenant-days out of staging and exports, and dismiss their failures."""
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with _changing(settings, selection, build, trigger, requested_by) as session:
         _withdraw.withdraw(session, selection, reason)
-        pipeline.finish(session, selection, build)
     return session.result
 
 
@@ -302,3 +298,13 @@ def watch(
     connect = partial(open_session, settings, "event")
     stop = stop or threading.Event()
     return watch_queue(settings, connect, url, window, until_empty, build, stop, on_round)
+
+
+@contextmanager
+def _changing(
+    settings: Settings, selection: Selection, build: bool, trigger: str, requested_by: str | None
+) -> Iterator[Session]:
+    """For a command that changes days that are there: after the block, build, export and report."""
+    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+        yield session
+        pipeline.finish(session, selection, build)

@@ -6,11 +6,13 @@ from typing import Any
 
 from .build.dbt import Dbt
 from .build.waiting import build
+from .errors import SettingsError
 from .export.parquet import export, remove_superseded
 from .land.pieces import land_waiting
 from .ledger import life, queries
 from .ledger.records import Day
 from .operations.treatment import treat_old_days
+from .project import NIGHTLY
 from .result import Failure
 from .selection import Selection
 from .session import Session
@@ -19,10 +21,14 @@ from .snapshot.take import snapshot
 
 
 def run(session: Session, selection: Selection, retake: Retake, full_refresh: bool) -> None:
+    if full_refresh and (project := session.other_dbt_project):
+        raise SettingsError(f"The tables are built by {project}. Pass --full-refresh to dbt there.")
     with Dbt(session) as dbt:
-        load(session, selection, retake, on_work=dbt.start)
+        load(session, selection, retake, on_work=dbt.warm_up)
         build(session, dbt, full_refresh)
     _after_build(session, selection)
+    if session.other_dbt_project:
+        report_waiting(session, selection)
 
 
 def load(
@@ -31,6 +37,7 @@ def load(
     retake: Retake,
     on_work: Callable[[], object] = lambda: None,
 ) -> None:
+    # A missing hash key is refused here, before anything is snapshotted.
     session.treatment()
     snapshot(session, selection, retake, on_work)
     land_waiting(session, selection, retake.waived)
@@ -50,7 +57,7 @@ def finishing(
 ) -> Iterator[Callable[[], object]]:
     """Finish after the block. Long work calls the function that this yields, so dbt parses meanwhile."""
     with Dbt(session) as dbt:
-        yield lambda: dbt.start() if with_build else None
+        yield dbt.warm_up if with_build else lambda: None
         session.publish_tenants()
         remove_superseded(session)
         if with_build:
@@ -83,9 +90,11 @@ def reporting(session: Session, selection: Selection) -> Iterator[None]:
 def report_waiting(session: Session, selection: Selection) -> None:
     """An export without the days that wait for an earlier step is stale or incomplete."""
     if count := queries.count_waiting(session.ledger, selection):
+        where = f" in {project}" if (project := session.other_dbt_project) else ""
         session.result.error(
             f"{count:,} tenant-days wait for dbt to build and test them in the schema "
-            f"{session.settings.schemas.staging}. Run `load` and `dbt build`, or correct schemas.staging."
+            f"{session.settings.schemas.staging}. Run `brink-elt load`, then `{NIGHTLY}`{where}, "
+            "then `brink-elt export`. If dbt has run, correct schemas.staging."
         )
 
 

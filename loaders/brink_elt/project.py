@@ -1,5 +1,6 @@
 """Where the dbt project's files are, in a wheel or in a checkout."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ _BUNDLED = _PACKAGE / "_dbt"
 
 ROOT = _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parents[1]
 MODELS = ROOT / "dbt_project"
+NIGHTLY = "dbt build --select tag:nightly"
 
 
 @cache
@@ -18,9 +20,17 @@ def tables(layer: str) -> list[str]:
     return names if layer == "staging" else [name.removeprefix("brink_") for name in names]
 
 
-def views() -> set[str]:
-    published = (name for name in tables("base") if "published" in name)
-    return {*tables("presentation"), *tables("audit"), *published}
+def seeds() -> list[str]:
+    return [path.stem for path in (ROOT / "seeds").glob("*.csv")]
+
+
+def fingerprint(variables: str) -> str:
+    """A hash of all that dbt reads: the project's files, and these vars."""
+    digest = hashlib.sha256(variables.encode())
+    folders = (MODELS, ROOT / "macros", ROOT / "seeds", ROOT / "tests" / "dbt")
+    for path in sorted([ROOT / "dbt_project.yml", *(p for f in folders for p in f.rglob("*.*"))]):
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:32]
 
 
 @cache

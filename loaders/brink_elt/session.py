@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 from .errors import BrinkError, SettingsError, printable
@@ -64,6 +65,14 @@ class Session:
                 f'personal_data = "hash" needs a secret key in {HASH_KEY_VARIABLE}.'
             )
         return Treatment(self.settings.personal_data, os.fsencode(key))
+
+    @cached_property
+    def other_dbt_project(self) -> str | None:
+        """Words for the dbt project that builds the tables, unless the loader's own copy does."""
+        name = self.ledger.state().dbt_project if self.settings.dbt != "bundled" else None
+        if name not in (None, "brink"):
+            return printable(f"the dbt project {name}")
+        return "your dbt project" if self.settings.dbt == "elsewhere" else None
 
     def new_batch(self, tenant_id: str, day: date | None, source_id: str, format: str) -> Batch:
         """A snapshot spans dates, so a batch with no `day` is one."""
@@ -210,7 +219,8 @@ def open_session(
         state = ledger.state()
         session.earlier_seq = state.load_seq
         if state.staging_schema != settings.schemas.staging:
-            moved = {"staging_schema": settings.schemas.staging, "built_seq": -1, "tested_seq": -1}
+            unbuilt = {"built_seq": -1, "tested_seq": -1, "dbt_project": None}
+            moved = {"staging_schema": settings.schemas.staging, **unbuilt}
             ledger.note(lambda: ledger.update(State, moved))
         yield session
 

@@ -87,6 +87,8 @@ class Settings(_Section, frozen=True):
     company_id: str
     workspace: str
     export: bool = True
+    dbt: Literal["auto", "bundled", "elsewhere"] = "auto"
+    alias_prefix: Annotated[str, Meta(pattern=r"^([a-z_][a-z0-9_]{0,63})?\Z")] = ""
     time_zone: str | None = None
     closed_dates: Dates = ()
     landing: Landing = "prepared"

@@ -2,7 +2,7 @@
     The one definition of the landing schema. dbt and the loader both render the macros of this
     folder, so they use plain Jinja and nothing from dbt's context. docs/ledger.md describes the tables.
 
-    brink_state comes last: once it has its row, everything else exists.
+    The caller makes the schema. brink_state comes last: once it has its row, everything else exists.
 #}
 
 
@@ -13,8 +13,6 @@
     tenant_id varchar(128) not null,
     business_date date not null
 {%- endset %}
-
-create schema if not exists {{ schema }};
 
 create table if not exists {{ schema }}.brink_getorders (
     load_seq bigint not null,
@@ -167,15 +165,19 @@ create table if not exists {{ schema }}.brink_state (
     staging_schema varchar(128) not null,
     load_seq bigint not null,
     built_seq bigint not null,
-    tested_seq bigint not null
+    tested_seq bigint not null,
+    dbt_project varchar(256),
+    dbt_fingerprint varchar(32)
 ) {{ 'diststyle all' if redshift }};
 
-insert into {{ schema }}.brink_state
+insert into {{ schema }}.brink_state (format_version, landing_id, staging_schema, load_seq, built_seq, tested_seq)
 select 2, '{{ landing_id }}', 'staging', 0, -1, -1
 where not exists (select 1 from {{ schema }}.brink_state);
 {% endmacro %}
 
 {% macro format_2_tables(schema, warehouse) %}
+create table if not exists {{ schema }}.brink_lock (unused integer);
+
 create table if not exists {{ schema }}.brink_current_orders (
     batch_id varchar(64) not null,
     company_id varchar(128) not null,

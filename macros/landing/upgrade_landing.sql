@@ -9,6 +9,7 @@
     ('brink_files', ['sha256 varchar(64)', 'change_seq bigint']),
     ('brink_getorders', ['clean_payload ' ~ ('super' if warehouse == 'redshift' else 'json')]),
     ('brink_retention', ['change_seq bigint']),
+    ('brink_state', ['dbt_project varchar(256)', 'dbt_fingerprint varchar(32)']),
     ('brink_tenants', ['closed_dates varchar(65535)']),
 ] %}
 {% for column in columns %}

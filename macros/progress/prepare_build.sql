@@ -10,6 +10,7 @@
 
         {% if adapter.get_relation(landing.database, landing.schema, 'brink_state') is none %}
             begin;
+            create schema if not exists {{ brink.schema_name(landing) }};
             {{ brink.landing_ddl(brink.schema_name(landing), target.type, invocation_id) }}
             commit;
         {% else %}

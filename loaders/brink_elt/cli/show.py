@@ -166,9 +166,9 @@ def _problem(day: "DayStatus") -> str:
     if (
         day.state == "failed"
         and day.next_command
-        and not day.next_command.startswith("brink-elt run")
+        and not day.next_command.startswith(("brink-elt run", "brink-elt load"))
     ):
-        text += "\n  A corrected file and `brink-elt run` end this. To do without one:"
+        text += "\n  The next load of a corrected file ends this. To do without one:"
     return _with_next(text, day.next_command)
 
 

@@ -23,7 +23,9 @@ def unload(
     session: Session, selection: Selection, model: str, url: str, format: FileFormat | None
 ) -> None:
     """`url` names the file when it ends in .csv or .parquet, and otherwise its folder."""
-    model = model.removeprefix("presentation.")
+    model, prefix = model.removeprefix("presentation."), session.settings.alias_prefix
+    if model not in tables("presentation"):
+        model = model.removeprefix(prefix)
     if model not in tables("presentation"):
         raise SettingsError(f"--model must be one of {', '.join(tables('presentation'))}.")
     if not url.startswith("s3://"):
@@ -44,7 +46,7 @@ def unload(
         raise BrinkError(unknown)
 
     ledger = session.ledger
-    view = f"{ledger.warehouse.schema(session.settings.schemas.presentation)}.{model}"
+    view = f"{ledger.warehouse.schema(session.settings.schemas.presentation)}.{prefix}{model}"
     with session.scratch() as scratch:
         sql = f"select * from {view} where {ledger.within(selection)}"
         rows = ledger.warehouse.fetch(sql, None, scratch)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..project import columns, tables, views
+from ..project import columns, tables
 from ..selection import Selection
 from ..settings import Schemas
 from .records import Batch
@@ -15,7 +15,7 @@ def forget(ledger: Ledger, batches: Sequence[Batch], own: Schemas) -> None:
     Their staging rows stay, with their figures, until that target's next build replaces them.
     """
     warehouse = ledger.warehouse
-    payloads = [name for name in tables("base") if name not in views()]
+    payloads = tables("base")
     found = warehouse.query(
         "select table_schema, table_name from information_schema.tables "
         f"where table_name in {warehouse.literals([*tables('staging'), *payloads])}"

@@ -25,13 +25,19 @@ def new_batch_id() -> str:
 
 
 class State(NamedTuple):
-    """Each commit that changes what is current takes the next `load_seq`. dbt sets the other two."""
+    """Each commit that changes what is current takes the next `load_seq`. dbt sets what follows it.
+
+    `dbt_project` is the root project that last built the loader's tables. `dbt_fingerprint` tells
+    which files and vars made the views and seeds, if the loader's own dbt made them.
+    """
 
     format_version: int
     staging_schema: str
     load_seq: int
     built_seq: int
     tested_seq: int
+    dbt_project: str | None
+    dbt_fingerprint: str | None
 
 
 class Batch(NamedTuple):
@@ -227,6 +233,8 @@ class Cutoff(NamedTuple):
     requested_by: str
 
 
+# Nothing reads this table, so its lock makes only writers wait.
+LOCK = "brink_lock"
 ORDERS = "brink_getorders"
 CURRENT_ORDERS = "brink_current_orders"
 TABLES: dict[type | str, str] = {

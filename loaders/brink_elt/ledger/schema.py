@@ -12,13 +12,13 @@ def version(ledger: Ledger) -> int:
     """The schema's format, or 0 if there is none."""
     if (ledger.schema, TABLES[State]) not in ledger.warehouse.tables([ledger.schema]):
         return 0
-    found = ledger.state().format_version
+    [(found,)] = ledger.warehouse.query(f"select format_version from {ledger.table(State)}")
     if found > FORMAT_VERSION:
         raise BrinkError(
             f"The {ledger.schema} schema has format {found}, and this brink-elt knows "
             f"{FORMAT_VERSION}. Upgrade brink-elt."
         )
-    return found
+    return int(found)
 
 
 def create(ledger: Ledger) -> None:
@@ -27,6 +27,7 @@ def create(ledger: Ledger) -> None:
         warehouse.schema(ledger.schema), warehouse.name, secrets.token_hex(16)
     )
     try:
+        warehouse.create_schema(ledger.schema)
         warehouse.transaction(lambda: run(warehouse, ddl))
     except BrinkError:
         # Two first runs can race to create it.
@@ -39,9 +40,10 @@ def upgrade(ledger: Ledger) -> None:
     warehouse = ledger.warehouse
 
     def once() -> None:
-        if ledger.state().format_version < FORMAT_VERSION:
+        if version(ledger) < FORMAT_VERSION:
             run(
                 warehouse, macros().upgrade_landing(warehouse.schema(ledger.schema), warehouse.name)
             )
 
-    ledger.note(once)
+    # Format 1 has no table for the lock, and its writers lock this one.
+    warehouse.transaction(once, lock=ledger.table(State))

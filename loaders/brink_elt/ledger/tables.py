@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..selection import EVERYTHING, DayKey, Selection
 from ..warehouse import Warehouse
-from .records import JOURNALLED, TABLES, Batch, Cutoff, Day, File, Pair, State
+from .records import JOURNALLED, LOCK, TABLES, Batch, Cutoff, Day, File, Pair, State
 
 T = TypeVar("T")
 R = TypeVar("R", bound=NamedTuple)
@@ -53,7 +53,7 @@ class Ledger:
             self._change_seq = 0
             return work()
 
-        return self.warehouse.transaction(attempt, lock=self.table(State))
+        return self.warehouse.transaction(attempt, lock=self.table(LOCK))
 
     def change_seq(self) -> int:
         """This transaction's change number. A company's first one pairs it with the workspace."""

@@ -6,6 +6,7 @@ from ..land.jobs import signature
 from ..ledger import holds, life, queries
 from ..ledger.queries import Standing
 from ..ledger.records import Batch, Day
+from ..project import NIGHTLY
 from ..selection import DayKey, Selection
 from ..session import Session
 
@@ -41,7 +42,15 @@ def next_commands(session: Session, standings: Sequence[Standing]) -> dict[DayKe
                 return f'accept {which} --reason "..."'
         return (day.current_batch_id and restore) or f'withdraw {which} --reason "..."'
 
-    return {s.key: f"brink-elt {found}" for s in standings if (found := command(s))}
+    def spelled_out(standing: Standing, words: str) -> str:
+        if not session.other_dbt_project or not words.startswith("run"):
+            return f"brink-elt {words}"
+        if standing.status == "waiting" and standing.checkpoint in ("landed", "built"):
+            return NIGHTLY
+        is_tested = standing.status == "waiting" and standing.checkpoint == "tested"
+        return f"brink-elt {'export' if is_tested else 'load'}{words.removeprefix('run')}"
+
+    return {s.key: spelled_out(s, found) for s in standings if (found := command(s))}
 
 
 def _good_snapshots(session: Session, days: dict[DayKey, Day]) -> dict[DayKey, str]:

@@ -160,27 +160,33 @@ def _duckdb(session: Session) -> str:
 
 def _connection(session: Session) -> str:
     schema.version(session.ledger)
-    return "connected to Redshift"
+    [(user,)] = session.ledger.warehouse.query("select current_user")
+    return printable(f"connected to Redshift as {user.strip()}, the user to name in the grants")
 
 
 def _rights(session: Session) -> str:
-    warehouse = session.ledger.warehouse
-    existing = {name for (name,) in warehouse.query("select nspname from pg_namespace")}
-    lacking = []
-    for schema_name in astuple(session.settings.schemas):
-        name = warehouse.literal(schema_name)
-        if schema_name in existing:
-            right = (
-                f"has_schema_privilege({name}, 'usage') and has_schema_privilege({name}, 'create')"
-            )
-            grant = f"grant usage, create on schema {schema_name}"
-        else:
-            right = "has_database_privilege(current_database(), 'create')"
-            grant = "grant create on the database"
-        if not warehouse.query(f"select {right}")[0][0]:
-            lacking.append(grant)
+    """Where another user runs dbt, the loader only reads staging and presentation."""
+    from ..warehouse.redshift import Redshift
+
+    warehouse, schemas = session.ledger.warehouse, session.settings.schemas
+    assert isinstance(warehouse, Redshift)
+    existing = warehouse.schemas()
+    is_current = schema.version(session.ledger) == FORMAT_VERSION
+    builds = not (session.other_dbt_project if is_current else session.settings.dbt == "elsewhere")
+    own = astuple(schemas) if builds else (schemas.landing,)
+    needs = {"temp on the database": "has_database_privilege(current_database(), 'temp')"}
+    for name in (*own, schemas.staging, schemas.presentation):
+        for right in ("usage", "create") if name in own else ("usage",):
+            if name in existing:
+                test = f"has_schema_privilege({warehouse.literal(name)}, '{right}')"
+                needs[f"{right} on schema {name}"] = test
+            elif name in own:
+                test = "has_database_privilege(current_database(), 'create')"
+                needs["create on the database"] = test
+    lacking = [need for need, test in needs.items() if not warehouse.query(f"select {test}")[0][0]]
     if lacking:
-        raise BrinkError(f"This user needs more rights: {'; '.join(dict.fromkeys(lacking))}")
+        advice = '. If another user runs dbt, set dbt = "elsewhere"' * builds
+        raise BrinkError(f"This user needs more rights: {', '.join(lacking)}{advice}")
     return "every schema can be used or created"
 
 

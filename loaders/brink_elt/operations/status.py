@@ -84,7 +84,8 @@ def status(session: Session, selection: Selection) -> Status:
     if unknown:
         problems.append(unknown)
     elif not days and not problems and not queries.tenant_ids(ledger):
-        problems.append("No tenant-day has been loaded. Start with `brink-elt run`.")
+        first = "load" if session.other_dbt_project else "run"
+        problems.append(f"No tenant-day has been loaded. Start with `brink-elt {first}`.")
     batches = [
         BatchStatus(
             *(b.batch_id, b.pipeline_stage, b.status, b.checkpoint, b.is_current, b.started_at),

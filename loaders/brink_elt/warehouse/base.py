@@ -133,6 +133,9 @@ class Warehouse(ABC):
             self.insert(name, columns, rows)
         return name
 
+    def create_schema(self, name: str) -> None:
+        self.query(f"create schema if not exists {self.schema(name)}")
+
     def tables(self, schemas: Iterable[str]) -> set[tuple[str, str]]:
         """The tables and views of these schemas."""
         rows = self.query(

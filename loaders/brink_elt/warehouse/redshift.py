@@ -82,6 +82,15 @@ class Redshift(Warehouse):
             time.sleep(random.uniform(0, attempt))
         return self._all_or_nothing(locked)
 
+    def schemas(self) -> set[str]:
+        """information_schema would list only those that the user owns."""
+        return {name for (name,) in self.query("select nspname from pg_namespace")}
+
+    def create_schema(self, name: str) -> None:
+        # "If not exists" needs the right to create schemas, even when this one is there.
+        if name not in self.schemas():
+            super().create_schema(name)
+
     def stage_orders(
         self, orders: Sequence[Incoming], scratch: Scratch, table: str = INCOMING
     ) -> None:
@@ -130,7 +139,7 @@ class Redshift(Warehouse):
 
         self.query(
             f"unload ({self.literal(sql)}) to {self.literal(scratch.uri('unload/'))} "
-            f"{self.access()} format parquet"
+            f"{self.access()} format parquet{self._encryption()}"
         )
         # UNLOAD writes INT96 timestamps, which overflow when they are read as nanoseconds.
         parts = [
@@ -186,6 +195,11 @@ class Redshift(Warehouse):
         role, region = self.target.copy_role, self.target.bucket_region
         clause = f"iam_role {role if role == 'default' else self.literal(role)}"
         return f"{clause} region {self.literal(region)}" if region else clause
+
+    def _encryption(self) -> str:
+        """Left to itself UNLOAD uses SSE-S3, whatever the bucket's default is."""
+        key = self.target.kms_key
+        return f" kms_key_id {self.literal(key)} encrypted" if key else ""
 
     def _open(self) -> None:
         target = self.target

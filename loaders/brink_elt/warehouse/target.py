@@ -47,6 +47,7 @@ class RedshiftTarget:
     region: str | None
     copy_role: str
     bucket_region: str | None
+    kms_key: str | None
     password: str | None = field(repr=False)
     is_absent = False
 
@@ -81,6 +82,7 @@ def target_from_environment() -> Target:
         region=_optional("REGION"),
         copy_role=_optional("COPY_ROLE", f"default|{_ROLE}(,{_ROLE})*") or "default",
         bucket_region=_optional("BUCKET_REGION", "[a-z0-9-]+"),
+        kms_key=_optional("KMS_KEY", r"[\w:/-]+"),
         password=os.environ.get(_PASSWORD) or None,
     )
     if method == "database" and target.password is None:
