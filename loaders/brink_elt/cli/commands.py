@@ -35,7 +35,7 @@ def command(function: Command) -> click.Command:
 )
 def demo(folder: str, as_json: bool) -> bool:
     """Generate sample stores, run, and show what was built."""
-    from .starter import run_demo
+    from .demo import run_demo
 
     return run_demo(folder, as_json)
 
