@@ -24,22 +24,19 @@ models:
     +tags: [nightly]
     base:
       +schema: "{{ var('brink_base_schema', 'brink_base') }}"
-      +materialized: incremental
-      +incremental_strategy: brink_replace_days
-      +on_schema_change: fail
-      +pre-hook: "{{ brink.claim_pending() }}"
+      +materialized: brink_incremental
       +dist: order_key
       +sort: [load_seq]
       facts:
-        +incremental_strategy: brink_keep_published
+        +meta: {keeps_published_rows: true}
         +dist: auto
         +sort: [business_date, tenant_id]
+      views:
+        +materialized: view
+        +bind: false
     staging:
       +schema: "{{ var('brink_staging_schema', 'staging') }}"
-      +materialized: incremental
-      +incremental_strategy: brink_replace_days
-      +on_schema_change: append_new_columns
-      +pre-hook: "{{ brink.claim_pending() }}"
+      +materialized: brink_incremental
       +contract:
         enforced: true
       +dist: order_key

@@ -3,7 +3,7 @@ models:
     description: >
       One row for each store and date on which it is expected, up to the company's latest date.
     config:
-      alias: coverage
+      alias: "{{ var('brink_alias_prefix', '') }}coverage"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

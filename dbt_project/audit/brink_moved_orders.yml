@@ -4,7 +4,7 @@ models:
       One row for each earlier version of an order that is on more than one date of its store.
       Staging has every version. Presentation counts only the one with the latest ModifiedTime.
     config:
-      alias: moved_orders
+      alias: "{{ var('brink_alias_prefix', '') }}moved_orders"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

@@ -3,7 +3,7 @@ with orders as (
     select * from {{ ref('base_brink__order_facts').render() }} as facts
     where facts._etl_batch_id in (
         select batches.batch_id from {{ source('brink_landing', 'brink_batches').render() }} as batches
-        where {{ brink.was_current('batches', brink.built_seq()) }}
+        where {{ brink.was_current('batches', brink.built_seq(['model.brink.base_brink__order_facts'])) }}
     )
 
 ),

@@ -4,7 +4,7 @@ models:
       One row for each check that a current order misses by more than the tolerance, unless the
       variance is accepted. Brink publishes no formula, so these are warnings.
     config:
-      alias: reconciliation
+      alias: "{{ var('brink_alias_prefix', '') }}reconciliation"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

@@ -1,6 +1,7 @@
 with batches as (
 
     select * from {{ source('brink_landing', 'brink_batches').render() }}
+    where operation_name = 'Sales2.GetOrders'
 
 ),
 

@@ -3,7 +3,7 @@ models:
     description: >
       One row for each time that a tenant-day was replaced or withdrawn.
     config:
-      alias: restatements
+      alias: "{{ var('brink_alias_prefix', '') }}restatements"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

@@ -3,7 +3,7 @@ models:
     description: >
       One row for each member in current batches that the field catalog does not know.
     config:
-      alias: schema_drift
+      alias: "{{ var('brink_alias_prefix', '') }}schema_drift"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

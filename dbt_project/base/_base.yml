@@ -12,9 +12,7 @@ models:
       `closing_path` by where they end, which is where the wire puts their taxes and promotions.
   - name: base_brink__order_payments
     description: One row for each payment of a current order, with the length of each of its lists.
-  - name: base_brink__published_batches
-    description: One row for each batch that was current when a build last passed all its tests.
-  - name: base_brink__published_moves
-    description: One row for each pair of published batches that have two versions of one order.
+  - name: base_brink__published
+    description: One row, with the number of the load that presentation shows.
   - name: base_brink__order_surcharges
     description: One row for each fee of a current order, with the number of its taxes.

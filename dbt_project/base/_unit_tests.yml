@@ -4,10 +4,8 @@ unit_tests:
     model: base_brink__orders
     config: &on_duckdb
       enabled: "{{ (target.type == 'duckdb') | as_bool }}"
-    overrides: &everything_is_pending
+    overrides:
       macros:
-        is_incremental: false
-        brink.is_pending: "true"
         brink.is_pending_batch: "true"
         brink.every_value_casts: "true"
     given:
@@ -32,7 +30,6 @@ unit_tests:
   - name: brink_modifiers_unnest_to_the_depth_limit
     model: base_brink__order_entry_modifiers
     config: *on_duckdb
-    overrides: *everything_is_pending
     given:
       - input: ref('base_brink__order_entries')
         format: sql

@@ -4,7 +4,7 @@ models:
       One row for each tested tenant-day. An empty day has zeros, and a day that is not loaded has
       no row. Every figure covers closed orders, refunds included, unless it says otherwise.
     config:
-      alias: daily_sales
+      alias: "{{ var('brink_alias_prefix', '') }}daily_sales"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

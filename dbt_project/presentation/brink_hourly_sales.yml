@@ -4,7 +4,7 @@ models:
       One row for each tenant-day and hour on the store's clock, over closed orders, by the time
       they were opened. The hour that repeats when clocks go back is one row.
     config:
-      alias: hourly_sales
+      alias: "{{ var('brink_alias_prefix', '') }}hourly_sales"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

@@ -4,7 +4,7 @@ models:
       One row for each tenant-day and menu item, over closed orders. Voided, deleted and cleared
       lines and gift cards are left out. Modifiers count toward the item that they modify.
     config:
-      alias: item_sales
+      alias: "{{ var('brink_alias_prefix', '') }}item_sales"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

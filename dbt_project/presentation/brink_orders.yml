@@ -3,7 +3,7 @@ models:
     description: >
       One row for each order of a tested tenant-day, open or closed, without guest or card data.
     config:
-      alias: orders
+      alias: "{{ var('brink_alias_prefix', '') }}orders"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

@@ -4,7 +4,7 @@ models:
       One row for each tenant-day, payment date and tender. Deleted payments are left out.
       `business_date` is the order's date.
     config:
-      alias: tender_sales
+      alias: "{{ var('brink_alias_prefix', '') }}tender_sales"
     columns:
       - name: company_id
         description: '{{ doc("brink_company_id") }}'

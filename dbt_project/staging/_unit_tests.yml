@@ -4,10 +4,6 @@ unit_tests:
     model: brink_sales2_order_entry_taxes
     config: &on_duckdb
       enabled: "{{ (target.type == 'duckdb') | as_bool }}"
-    overrides: &everything_is_pending
-      macros:
-        is_incremental: false
-        brink.is_pending: "true"
     given:
       - input: ref('base_brink__order_entries')
         format: sql
@@ -29,7 +25,6 @@ unit_tests:
   - name: brink_a_void_is_one_row_and_year_one_is_null
     model: brink_sales2_order_entry_voids
     config: *on_duckdb
-    overrides: *everything_is_pending
     given:
       - input: ref('base_brink__order_entries')
         format: sql
@@ -53,7 +48,6 @@ unit_tests:
   - name: brink_a_token_never_reaches_staging
     model: brink_sales2_order_payment_additional_data
     config: *on_duckdb
-    overrides: *everything_is_pending
     given:
       - input: ref('base_brink__order_payments')
         format: sql

@@ -5,59 +5,47 @@ models:
       meta:
         schema_version: 1
     data_tests:
-      - brink.unique_key:
-          name: brink_sales2_order_payment_details_unique_key
+      - brink.invariants:
+          name: brink_sales2_order_payment_details_invariants
           arguments:
-            key: order_payment_detail_key
-      - brink.has_parent:
-          name: brink_sales2_order_payment_details_has_parent
-          arguments:
-            parent_key: order_payment_key
+            row: order_payment_detail
             parent: ref('brink_sales2_order_payments')
-      - brink.complete_ordinals:
-          name: brink_sales2_order_payment_details_complete_ordinals
-          arguments:
-            ordinal: order_payment_detail_ordinal
             parent_key: order_payment_key
             lengths: ref('base_brink__order_payments')
             length: detail_count
-      - brink.gapless_row_ordinals:
-          name: brink_sales2_order_payment_details_gapless_row_ordinals
-      - brink.only_current_batches:
-          name: brink_sales2_order_payment_details_only_current_batches
     columns:
       - name: company_id
         data_type: varchar(128)
         description: '{{ doc("brink_company_id") }}'
-        constraints: [{type: not_null}]
+        constraints: &not_null [{type: not_null, warn_unsupported: false}]
       - name: tenant_id
         data_type: varchar(128)
         description: '{{ doc("brink_tenant_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: business_date
         data_type: date
         description: '{{ doc("brink_business_date") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_id
         data_type: bigint
         description: '{{ doc("brink_order_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_key
         data_type: varchar(32)
         description: The key of the row in `brink_sales2_orders` that this one belongs to.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_payment_key
         data_type: varchar(32)
         description: The key of the row in `brink_sales2_order_payments` that this one belongs to.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_payment_detail_key
         data_type: varchar(32)
         description: "This row's key: a hash of its parent's key and its ordinal."
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_payment_detail_ordinal
         data_type: integer
         description: The position in the parent's list, from 0.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_payment_detail_id
         data_type: integer
         description: Brink's id for this action.
@@ -79,32 +67,32 @@ models:
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_source_type
         data_type: varchar(32)
         description: '{{ doc("brink_etl_source_type") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_operation_name
         data_type: varchar(64)
         description: '{{ doc("brink_etl_operation_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_contract_name
         data_type: varchar(128)
         description: '{{ doc("brink_etl_contract_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_schema_version
         data_type: integer
         description: '{{ doc("brink_etl_schema_version") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_ingested_at
         data_type: timestamp
         description: '{{ doc("brink_etl_ingested_at") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_raw_s3_path
         data_type: varchar(2048)
         description: '{{ doc("brink_etl_raw_s3_path") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_row_ordinal
         data_type: bigint
         description: '{{ doc("brink_etl_row_ordinal") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null

@@ -5,55 +5,43 @@ models:
       meta:
         schema_version: 1
     data_tests:
-      - brink.unique_key:
-          name: brink_sales2_order_promotions_unique_key
+      - brink.invariants:
+          name: brink_sales2_order_promotions_invariants
           arguments:
-            key: order_promotion_key
-      - brink.has_parent:
-          name: brink_sales2_order_promotions_has_parent
-          arguments:
-            parent_key: order_key
+            row: order_promotion
             parent: ref('brink_sales2_orders')
-      - brink.complete_ordinals:
-          name: brink_sales2_order_promotions_complete_ordinals
-          arguments:
-            ordinal: order_promotion_ordinal
             parent_key: order_key
             lengths: ref('base_brink__orders')
             length: promotion_count
-      - brink.gapless_row_ordinals:
-          name: brink_sales2_order_promotions_gapless_row_ordinals
-      - brink.only_current_batches:
-          name: brink_sales2_order_promotions_only_current_batches
     columns:
       - name: company_id
         data_type: varchar(128)
         description: '{{ doc("brink_company_id") }}'
-        constraints: [{type: not_null}]
+        constraints: &not_null [{type: not_null, warn_unsupported: false}]
       - name: tenant_id
         data_type: varchar(128)
         description: '{{ doc("brink_tenant_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: business_date
         data_type: date
         description: '{{ doc("brink_business_date") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_id
         data_type: bigint
         description: '{{ doc("brink_order_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_key
         data_type: varchar(32)
         description: The key of the row in `brink_sales2_orders` that this one belongs to.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_promotion_key
         data_type: varchar(32)
         description: "This row's key: a hash of its parent's key and its ordinal."
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_promotion_ordinal
         data_type: integer
         description: The position in the parent's list, from 0.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_promotion_id
         data_type: integer
         description: The id of this use of the promotion, within its order.
@@ -75,32 +63,32 @@ models:
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_source_type
         data_type: varchar(32)
         description: '{{ doc("brink_etl_source_type") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_operation_name
         data_type: varchar(64)
         description: '{{ doc("brink_etl_operation_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_contract_name
         data_type: varchar(128)
         description: '{{ doc("brink_etl_contract_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_schema_version
         data_type: integer
         description: '{{ doc("brink_etl_schema_version") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_ingested_at
         data_type: timestamp
         description: '{{ doc("brink_etl_ingested_at") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_raw_s3_path
         data_type: varchar(2048)
         description: '{{ doc("brink_etl_raw_s3_path") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_row_ordinal
         data_type: bigint
         description: '{{ doc("brink_etl_row_ordinal") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null

@@ -5,47 +5,35 @@ models:
       meta:
         schema_version: 1
     data_tests:
-      - brink.unique_key:
-          name: brink_sales2_orders_unique_key
+      - brink.invariants:
+          name: brink_sales2_orders_invariants
           arguments:
-            key: order_key
-      - brink.complete_ordinals:
-          name: brink_sales2_orders_complete_ordinals
-          arguments:
-            ordinal: order_ordinal
-            parent_key: _etl_batch_id
-            length: order_count
-      - brink.ties_to_ledger:
-          name: brink_sales2_orders_tie_to_ledger
-      - brink.gapless_row_ordinals:
-          name: brink_sales2_orders_gapless_row_ordinals
-      - brink.only_current_batches:
-          name: brink_sales2_orders_only_current_batches
+            row: order
     columns:
       - name: company_id
         data_type: varchar(128)
         description: '{{ doc("brink_company_id") }}'
-        constraints: [{type: not_null}]
+        constraints: &not_null [{type: not_null, warn_unsupported: false}]
       - name: tenant_id
         data_type: varchar(128)
         description: '{{ doc("brink_tenant_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: business_date
         data_type: date
         description: '{{ doc("brink_business_date") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_id
         data_type: bigint
         description: '{{ doc("brink_order_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_key
         data_type: varchar(32)
         description: "This row's key: a hash of company, tenant, business date and order id."
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_ordinal
         data_type: integer
         description: The order's position in its tenant-day, from 0.
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: order_business_date
         data_type: date
         description: The trading day that the order itself states.
@@ -176,32 +164,32 @@ models:
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_source_type
         data_type: varchar(32)
         description: '{{ doc("brink_etl_source_type") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_operation_name
         data_type: varchar(64)
         description: '{{ doc("brink_etl_operation_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_contract_name
         data_type: varchar(128)
         description: '{{ doc("brink_etl_contract_name") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_schema_version
         data_type: integer
         description: '{{ doc("brink_etl_schema_version") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_ingested_at
         data_type: timestamp
         description: '{{ doc("brink_etl_ingested_at") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_raw_s3_path
         data_type: varchar(2048)
         description: '{{ doc("brink_etl_raw_s3_path") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null
       - name: _etl_row_ordinal
         data_type: bigint
         description: '{{ doc("brink_etl_row_ordinal") }}'
-        constraints: [{type: not_null}]
+        constraints: *not_null

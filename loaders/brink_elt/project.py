@@ -17,7 +17,9 @@ NIGHTLY = "dbt build --select tag:nightly"
 def tables(layer: str) -> list[str]:
     """A layer's table names. The views drop the prefix that keeps their model names unique."""
     names = sorted(path.stem for path in (MODELS / layer).glob("*.sql"))
-    return names if layer == "staging" else [name.removeprefix("brink_") for name in names]
+    if layer == "staging":
+        return names
+    return [name.removeprefix("brink_") for name in names if name != "base_brink__published"]
 
 
 def seeds() -> list[str]:

@@ -1,10 +1,10 @@
 {# Keys that stand on more than one row. #}
-{% test unique_key(model, key) %}
+{% macro unique_key(scope, table, key) %}
 
-select {{ key }}, count(*) as row_count
-from {{ model }}
-where {{ brink.is_under_test() }}
+select max(_etl_batch_id) as _etl_batch_id, {{ key }} as offender
+from {{ table }}
+where {{ scope.rows }}
 group by {{ key }}
 having count(*) > 1
 
-{% endtest %}
+{% endmacro %}

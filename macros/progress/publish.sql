@@ -1,50 +1,53 @@
-{# The tests that must pass before a load is published. #}
-{% macro required_tests() %}
-    {% set tests = [] %}
-    {% for node in graph.nodes.values() if node.unique_id.startswith('test.brink.') %}
-        {% if node.config.severity | lower == 'error' %}
-            {% do tests.append(node) %}
-        {% endif %}
-    {% endfor %}
-    {% do return(tests) %}
-{% endmacro %}
+{#
+    Presentation shows one load, whose number is in brink_published.
 
-{# Statements that publish the load which every model has as `column`, if they all agree. #}
-{% macro publish(column, condition='true') %}
-    {% set models = brink.progress_names(graph.nodes.keys()) %}
-    {% set published = brink.progress_table('brink_published') %}
+    The gate is the model between the tables' tests and the views. `dbt build` reaches it only when
+    those tests have passed, so it publishes there and then: the views' tests, and the models
+    downstream, see this build. If one of those tests fails, record_build takes the load back.
+#}
+{% materialization brink_gate, default %}
+    {% if invocation_args_dict.which == 'build' %}
+        {% call statement('lock') %}{{ brink.lock(brink.progress_table('brink_progress_lock')) }}{% endcall %}
+        {% do brink.publish_early(after_table_tests=true) %}
+        {% do adapter.commit() %}
+    {% endif %}
+    {% do store_raw_result('main', message='OK') %}
+    {{ return({'relations': [this.incorporate(type='table')]}) }}
+{% endmaterialization %}
 
-    insert into {{ published }}
-    select landing_id, max({{ column }}) from {{ brink.progress_table() }}
-    where model_name in ({{ models | join(', ') }}) and {{ condition }}
-    group by landing_id
-    having count(*) = {{ models | length }} and min({{ column }}) = max({{ column }})
-        and max({{ column }}) > {{ brink.published_seq() }};
-
-    delete from {{ published }} where load_seq < {{ brink.published_seq() }};
+{# Publish if this invocation runs every test that is still to pass, and those on the tables have run. #}
+{% macro publish_early(after_table_tests) %}
+    {% set progress = brink.read_progress() %}
+    {% set models = brink.progress_names(brink.upstream(['model.brink.base_brink__published'])) %}
+    {% set seq = brink.lowest_seq(progress, models) %}
+    {% if seq > progress.published_seq and brink.is_seen_at(progress, models, seq) %}
+        {% set unproven = [] %}
+        {% for test in brink.outstanding(progress, brink.tests_of_own_models(), seq)
+            if test.unique_id not in selected_resources or not (after_table_tests or test.reads_published) %}
+            {% do unproven.append(test) %}
+        {% endfor %}
+        {% do brink.publish(progress, seq) if not unproven %}
+    {% endif %}
 {% endmacro %}
 
 {#
-    Post-hook of the model that stands between the tests and presentation. In a `dbt build` of
-    everything, being run at all proves that the tests passed, so it publishes at once and models
-    downstream of presentation see this build. Any other invocation leaves it to record_build.
+    The tests that keep load `seq` from being published. The package's own must have passed it.
+    Anyone else's counts from when it fails until it passes, since a nightly job may not select it.
 #}
-{% macro publish_if_tested() %}
-    {% if execute and invocation_args_dict.which == 'build' %}
-        {% set upstream = model.depends_on.nodes | list %}
-        {% for _ in range(4) %}
-            {% for unique_id in upstream | unique | list if unique_id.startswith('model.') %}
-                {% do upstream.extend(graph.nodes[unique_id].depends_on.nodes) %}
-            {% endfor %}
-        {% endfor %}
-        {% set unproven = [] %}
-        {% for test in brink.required_tests()
-            if test.unique_id not in selected_resources or test.depends_on.nodes | reject('in', upstream) | list %}
-            {% do unproven.append(test) %}
-        {% endfor %}
-        {% if not unproven %}
-            {{ brink.lock(brink.progress_table()) }}
-            {{ brink.publish('to_seq', "invocation_id = '" ~ invocation_id ~ "'") }}
-        {% endif %}
+{% macro outstanding(progress, tests, seq) %}
+    {% set found = [] %}
+    {% for test in tests if test.can_fail and (test.is_ours or test.unique_id in progress.rows) %}
+        {% do found.append(test) if brink.passed_seq(progress, test.unique_id, test.models) < seq %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+{% macro publish(progress, seq) %}
+    {% if seq != progress.published_seq %}
+        {% call statement('publish', auto_begin=false) %}
+            delete from {{ brink.progress_table('brink_published') }};
+            insert into {{ brink.progress_table('brink_published') }} values ('{{ progress.landing_id }}', {{ seq }});
+        {% endcall %}
+        {% do progress.update({'published_seq': seq}) %}
     {% endif %}
 {% endmacro %}

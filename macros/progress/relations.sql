@@ -21,35 +21,22 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# The names under which these nodes record progress, as SQL literals. Only incremental models do. #}
-{% macro progress_names(unique_ids) %}
-    {% set names = [] %}
-    {% for unique_id in unique_ids if execute and unique_id.startswith('model.brink.') %}
-        {% set node = graph.nodes[unique_id] %}
-        {% if node.config.materialized == 'incremental' %}
-            {% do names.append("'" ~ node.schema ~ '.' ~ node.alias ~ "'") %}
-        {% endif %}
-    {% endfor %}
-    {% do return(names | unique | list) %}
-{% endmacro %}
-
-{# One number from the progress of the named models. #}
-{% macro progress_of(names, expression) -%}
-    (select {{ expression }} from {{ brink.progress_table() }} where model_name in ({{ names | join(', ') }}))
-{%- endmacro %}
-
-{# True for a ledger row that was its tenant-day's current batch after load number `seq`. #}
+{# True for a row of brink_batches that had its tenant-day's orders after load number `seq`. #}
 {% macro was_current(batches, seq) -%}
-    {{ batches }}.load_seq <= {{ seq }}
+    {{ batches }}.operation_name = 'Sales2.GetOrders' and {{ batches }}.load_seq <= {{ seq }}
     and coalesce({{ batches }}.superseded_seq, 9223372036854775807) > {{ seq }}
 {%- endmacro %}
 
-{# The load that this target's build has reached: the root model fixes it for all the others. #}
-{% macro built_seq() -%}
-    {{ brink.progress_of(brink.progress_names(['model.brink.base_brink__orders']), 'max(to_seq)') }}
+{# The last load that all these models have built, as a subquery. #}
+{% macro built_seq(unique_ids) -%}
+    {%- set names = brink.progress_names(unique_ids) -%}
+    (
+        select case when count(*) = {{ names | length }} then min(load_seq) else 0 end
+        from {{ brink.progress_table() }} where node in {{ brink.texts(names) }}
+    )
 {%- endmacro %}
 
-{# The last load that passed every test. #}
-{% macro published_seq() -%}
-    (select coalesce(max(load_seq), 0) from {{ brink.progress_table('brink_published') }})
+{# A list for `in`. #}
+{% macro texts(values) -%}
+    ('{{ values | map('replace', "'", "''") | join("', '") }}')
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{# Statements that make this transaction the table's only writer. A DuckDB file has one already. #}
+{# Statements that make writers take turns. LOCK stops readers too, so it is for tables that nothing reads. #}
 {% macro lock(relation) -%}
     {{ adapter.dispatch('lock', 'brink')(relation) }}
 {%- endmacro %}
@@ -9,3 +9,15 @@
 {% macro redshift__lock(relation) -%}
     lock {{ relation }};
 {%- endmacro %}
+
+{#
+    Begin a hook's transaction by taking these locks. dbt-redshift's lookups leave one open, which
+    would keep its read locks and its old snapshot.
+#}
+{% macro begin_with(locks) %}
+    {% call statement('begin', auto_begin=false) %}
+        {{ 'commit;' if target.type == 'redshift' }}
+        begin;
+        {% for relation in locks %}{{ brink.lock(relation) }}{% endfor %}
+    {% endcall %}
+{% endmacro %}

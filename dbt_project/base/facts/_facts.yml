@@ -3,9 +3,6 @@ models:
     description: >
       One row for each order of a batch, with its header amounts beside the sums of its children.
       Like the other facts, it holds both the published batch of a day and one that awaits its tests.
-    data_tests:
-      - brink.ties_to_ledger:
-          name: base_brink__order_facts_tie_to_ledger
   - name: base_brink__line_facts
     description: One row for each live menu line of a closed order, with its modifiers' sales.
   - name: base_brink__payment_facts

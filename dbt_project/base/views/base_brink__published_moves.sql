@@ -1,5 +1,3 @@
-{{ config(materialized='view', bind=false) }}
-
 with published as (
 
     select batch_id from {{ ref('base_brink__published_batches').render() }}
