@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SLOW := redshift or packaging
 
-.PHONY: install demo test test-slow lint bench
+.PHONY: install demo generate test test-slow lint bench
 
 install: .venv/installed
 
@@ -14,6 +14,10 @@ install: .venv/installed
 demo: install
 	$(BIN)/brink-elt demo
 
+# After a change to seeds/brink_field_catalog.csv.
+generate: install
+	$(BIN)/python scripts/generate.py
+
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m 'not ($(SLOW) or live)'
 
@@ -24,7 +28,8 @@ test-slow: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy loaders scripts
+	$(BIN)/python scripts/generate.py --check
 	$(BIN)/python tests/lint_sql.py
 
 # make bench CASES="json xml" runs some of them; benchmarks/bench.py lists the cases.

@@ -2,19 +2,17 @@
 
 import csv
 import hashlib
-import json
+import re
 from collections import defaultdict
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
 
 import duckdb
-import jinja2
 import pytest
 import yaml
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from brink_elt.reader import limits
 from support.cases import awkward_day
 from support.project import D1, D2, REPOSITORY, TABLES, Project, orders
 
@@ -68,39 +66,8 @@ def test_the_catalog_the_model_and_the_contract_agree(row):
     assert [name for name in strays if not name.startswith("_etl_")] == []
     assert sum(name.startswith("_etl_") for name in declared) == 8
     assert all(column["description"] for column in contract["columns"])
-    kinds = {name for test in contract["data_tests"] for name in test}
-    invariants = ("unique_key", "complete_ordinals", "gapless_row_ordinals", "only_current_batches")
-    assert kinds >= {f"brink.{name}" for name in (*invariants, *["has_parent"] * (row != "order"))}
-
-
-def test_the_struct_that_duckdb_parses_into_is_the_catalog():
-    returned = []
-    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
-    source = (REPOSITORY / "macros" / "payload" / "order_shape.sql").read_text()
-    macros = environment.from_string(source, {"return": returned.append}).module
-    macros.max_modifier_depth()
-    macros.order_shape(limits.MODIFIER_DEPTH)
-    scalars = {
-        "decimal": "decimal(18,6)",
-        "text": "varchar",
-        "date": "timestamp",
-        "instant": {"DateTime": "timestamp", "OffsetMinutes": "integer"},
-    }
-
-    def shape(row, depth=0):
-        if depth > limits.MODIFIER_DEPTH:
-            return "boolean"
-        found = {}
-        for member in MEMBERS[row]:
-            name, kind = member["member"], member["kind"]
-            if member["child"]:
-                child = shape(member["child"], depth + 1 if name == "Modifiers" else 0)
-                found[name] = [child] if kind == "list" else child
-            elif member["sensitivity"] != "secret":
-                found[name] = scalars.get(kind, kind)
-        return found
-
-    assert returned == [limits.MODIFIER_DEPTH, shape("order")]
+    [test] = contract["data_tests"]
+    assert ("parent" in test["brink.invariants"]["arguments"]) == (row != "order")
 
 
 def typed(member, value):
@@ -230,13 +197,12 @@ def test_each_invariant_fails_on_its_damage_and_the_failure_stands_until_it_is_m
     healthy = built.staging()
     for statement in DAMAGE.values():
         built.sql(statement.replace("{}", "staging.brink_sales2_"))
-    built.dbt("test", status=1)
-    results = json.loads((built.root / "target" / "run_results.json").read_text())["results"]
-    failed = {r["unique_id"].split(".")[2] for r in results if r["status"] == "fail"}
-    assert failed >= {f"brink_sales2_{name}" for name in DAMAGE}
+    said = built.dbt("test", status=1).out
+    failed = set(map("_".join, re.findall(r"staging\.brink_sales2_(\w+) breaks (\w+)", said)))
+    assert failed >= DAMAGE.keys()
     assert not [name for name in failed if "promotions" in name and "has_parent" not in name]
 
-    assert built.cli("run", "--json", status=1).json["dbt"] == "failed"
+    assert "brink_sales2_order_taxes breaks unique_key" in built.cli("run", status=1).err
     built.cli("run", "--full-refresh")
     assert built.staging() == healthy
 
@@ -256,3 +222,13 @@ def test_plain_dbt_build_works_before_any_load_and_after(project, built):
     assert project.cli("export", "--json").json["exported_days"] == 4
     assert project.cli("run", "--json").json["dbt"] == "not run"
     assert "PASS" in project.dbt("source", "freshness").out
+
+
+def test_item_and_tender_figures_are_tested_against_staging(built):
+    built.sql("update brink_base.base_brink__line_facts set net_sales = net_sales + 0.01")
+    built.sql("delete from brink_base.base_brink__payment_facts where tips > 0")
+    said = built.dbt("test", "--select", "test_type:singular", status=1).out
+    assert set(re.findall(r"FAIL \d+ (\w+)", said)) >= {
+        "brink_item_sales_tie_to_staging",
+        "brink_tender_sales_tie_to_staging",
+    }

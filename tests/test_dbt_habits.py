@@ -33,6 +33,20 @@ def test_run_rebuilds_what_was_dropped(built, loss):
     assert views(built) == before
 
 
+def test_the_ledger_does_not_vouch_for_emptied_tables(built):
+    before = views(built)
+    built.dbt("run", "--empty", "--full-refresh")
+    built.cli("status", "--check", status=1)
+    built.cli("run")
+    assert views(built) == before
+
+
+def test_an_earlier_releases_seed_is_made_again(built):
+    built.sql("alter table brink_base.brink_field_catalog drop column description")
+    built.dbt("seed")
+    assert built.one("select count(description) from brink_base.brink_field_catalog") > 100
+
+
 def test_the_embedded_dbt_ignores_the_shells_dbt_variables(project):
     project.environment |= {"DBT_EMPTY": "true", "DBT_DEFER": "true", "DBT_RESOURCE_TYPES": "seed"}
     project.put("s1.json", orders())

@@ -158,6 +158,72 @@ def test_a_consumer_project_builds_in_its_own_schemas(project, git_url):
     assert {f"model.brink.{table}" for table in TABLES} <= catalog["nodes"].keys()
 
 
+def test_the_loader_leaves_the_build_to_a_consumer_and_its_tests(project, git_url, tmp_path):
+    """Here every model is in one schema, where the consumer has an `orders` of its own."""
+    output = {"type": "duckdb", "path": str(project.database), "schema": "prod", "threads": 2}
+    dbt = consumer(project, git_url, {"prod": output}, vars={"brink_alias_prefix": "pos_"})
+    (project.root / "macros/schema.sql").write_text(
+        "{% macro generate_schema_name(name, node) %}prod{% endmacro %}"
+    )
+    (project.root / "tests").mkdir()
+    test = project.root / "tests/no_huge_day.sql"
+    test.write_text("select * from {{ ref('brink_daily_sales') }} where transactions > 30")
+    project.schemas = dict.fromkeys(("base", "staging", "presentation", "audit"), "prod")
+    project.configure(alias_prefix="pos_")
+    project.put("s1.json", orders())
+    project.cli("load")
+    dbt("build")
+    assert project.sql("from prod.orders") == project.sql("select count(*) from prod.pos_orders")
+    project.cli("export", "--model", "orders", "--to-url", tmp_path / "out")
+
+    project.put("s1.json", orders(day=D2, count=40), D2)
+    project.cli("load")
+    dbt("build", "--select", "tag:nightly+", status=1)
+    dbt("build", "--select", "tag:nightly", "--exclude", "no_huge_day")
+    outcome = project.cli("run", "--json", status=1)
+    assert (outcome.json["dbt"], "the dbt project shop" in outcome.err) == ("not run", True)
+    assert project.one("select count(*) from prod.pos_daily_sales") == 1
+    days = project.cli("status", "--json").json["days"]
+    assert days[-1]["next_command"] == "dbt build --select tag:nightly"
+
+    dbt("build", "--select", "tag:nightly+", status=1)
+    test.write_text(test.read_text().replace("30", "300"))
+    dbt("retry")
+    assert project.sql("from prod.days") == [(2,)]
+    assert project.cli("run", "--json").json["exported_days"] == 1
+
+
+def test_slim_ci_builds_what_changed_and_borrows_the_rest(project, git_url):
+    output = {"type": "duckdb", "path": str(project.database), "threads": 2}
+    dbt = consumer(project, git_url, {name: output | {"schema": name} for name in ("prod", "ci")})
+    project.schemas = {"landing": "pos_landing", "staging": "prod_pos"}
+    project.configure()
+    project.put("s1.json", orders())
+    project.cli("load")
+    dbt("build")
+    state = shutil.copytree(project.root / "target", project.root / "state")
+    # Production has not built this load yet.
+    project.put("s1.json", orders(count=14))
+    project.cli("load")
+    ledger = project.sql("from pos_landing.brink_state")
+    staging = project.root / "dbt_packages/brink/dbt_project/staging"
+
+    for path, selection, built_here in (
+        (staging / "brink_sales2_order_taxes.sql", "+state:modified+", 1),
+        (staging / "brink_sales2_order_payments.sql", "state:modified+", 2),
+        (project.root / "models/days.sql", "+state:modified+", 18),
+    ):
+        path.write_text(f"-- changed\n{path.read_text()}")
+        dbt("build", "--target", "ci", "--select", selection, "--defer", "--state", state)
+        assert project.sql("from ci.days") == [(1,)]
+        tables = project.sql("from information_schema.tables where table_schema = 'ci_pos'")
+        assert len(tables) == built_here
+        # With nothing borrowed, CI goes past production.
+        shown = orders(count=14 if built_here == 18 else 12)
+        assert project.one("select net_sales from ci_presentation.daily_sales") == net_sales(shown)
+    assert project.sql("from pos_landing.brink_state") == ledger
+
+
 def test_a_consumers_materialization_is_refused_before_anything_is_built(project, git_url):
     output = {"type": "duckdb", "path": str(project.database), "schema": "prod"}
     dbt = consumer(project, git_url, {"prod": output}, models={"+materialized": "table"})

@@ -89,7 +89,7 @@ def test_the_build_fails_without_the_case_settings(redshift):
     redshift.put("s1.json", orders())
     redshift.cli("load")
     redshift.standin.before = lambda sql: "select 1" if sql.startswith("set enable_case") else None
-    assert "tie_to_ledger" in redshift.cli("run", status=1).err
+    assert "breaks tie_to_ledger" in redshift.cli("run", status=1).err
     assert not redshift.objects("load/")
 
 
@@ -253,6 +253,53 @@ def test_a_load_in_the_middle_of_a_build_waits_for_the_next_one(redshift):
     assert redshift.daily_sales() == {("s1", D1): figures(orders())[1]}
     redshift.cli("run")
     assert redshift.daily_sales() == {("s1", D1): figures(orders(count=15))[1]}
+
+
+def test_a_night_keeps_to_its_budget_and_bounds_its_reads(redshift):
+    for day in (D1, D2):
+        for tenant in ("s1", "s2"):
+            redshift.put(f"{tenant}.json", orders(tenant, day, 3), day)
+    redshift.cli("run")
+    redshift.put("s1.json", orders("s1", D2, 4), D2)
+    for tenant in ("s1", "s2"):
+        redshift.put(f"{tenant}.json", orders(tenant, D3, 3), D3)
+    standin = redshift.standin
+    for seen in (standin.statements, standin.sign_ins, standin.under_lock):
+        seen.clear()
+    assert redshift.cli("run", "--json").json["exported_days"] == 3
+
+    counts = (len(standin.statements), len(standin.sign_ins), len(standin.under_lock))
+    print("statements, connections and statements under the lock:", counts)
+    assert counts[0] <= 650 and counts[1] <= 80 and 0 < counts[2] <= 200
+    assert not sent(redshift, ".*pg_get_late_binding_view_cols")
+    # Every read or delete of a table that grows with history has a literal bound on its sort key.
+    dates = rf"business_date (between|>= cast\()\W+{D2}"
+    for tables, bound in (
+        (r"brink_sales2_\w+|base_brink__\w+_facts", dates),
+        (r"brink_getorders|base_brink__order(?!_facts)\w+", r"load_seq (>|=|>=) [1-9]"),
+    ):
+        reads = [
+            (table, after)
+            for sql in standin.statements
+            for table, after in re.findall(rf'from \S+\."?({tables})\b(?=(.{{0,300}}))', sql, re.S)
+        ]
+        assert len(reads) > 30
+        assert [read for read in reads if not re.search(bound, read[1])] == []
+
+
+def test_a_passing_error_of_redshifts_does_not_fail_the_night(redshift):
+    errors = ["could not open relation with OID 4711"]
+
+    def fail_once(sql):
+        if errors and re.match(r"create +table\s+\S+brink_sales2_order_taxes", sql):
+            raise Unsupported(errors.pop())
+
+    redshift.standin.before = fail_once
+    redshift.environment["BRINK_ELT_REDSHIFT_KMS_KEY"] = "1234abcd-12ab"
+    redshift.put("s1.json", orders())
+    assert "Building again" in redshift.cli("run").err
+    assert redshift.daily_sales() == {("s1", D1): figures(orders())[1]}
+    assert len(sent(redshift, "unload .* kms_key_id '1234abcd-12ab' encrypted$")) == 18
 
 
 def test_operations_run_on_redshift(redshift):

@@ -2,7 +2,8 @@
 
 import shutil
 
-from support.project import D1, D2, D3, REPOSITORY, TABLES, Project, net_sales, orders
+from support.checkout import copy_checkout, edit
+from support.project import D1, D2, D3, TABLES, Project, net_sales, orders
 
 
 def bare(found):
@@ -93,11 +94,9 @@ def test_partial_builds_and_loads_between_them_end_right(built, tmp_path):
 
 def test_a_model_that_fails_midway_keeps_its_rows_and_heals(built, tmp_path):
     before, published = built.staging(), built.daily_sales()
-    for name in ("dbt_project", "macros", "seeds", "tests/dbt"):
-        shutil.copytree(REPOSITORY / name, tmp_path / name)
-    text = (REPOSITORY / "dbt_project.yml").read_text()
+    copy_checkout(tmp_path)
     hook = "      brink_sales2_order_taxes:\n        +post-hook: select error('boom')\n    presentation:"
-    (tmp_path / "dbt_project.yml").write_text(text.replace("    presentation:", hook))
+    edit(tmp_path / "dbt_project.yml", "    presentation:", hook)
 
     send(built, bare(orders()), "--no-build")
     built.dbt("build", project=tmp_path, status=1)

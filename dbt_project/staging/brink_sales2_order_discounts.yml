@@ -42,6 +42,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_discount_id
         data_type: integer
         description: The id of this use of the discount, within its order.
@@ -61,7 +62,8 @@ models:
         data_type: varchar(1024)
         description: The guest's loyalty account.
         config:
-          tags: [guest]
+          tags:
+          - guest
       - name: loyalty_reward_id
         data_type: integer
         description: The loyalty reward that was redeemed.
@@ -69,10 +71,12 @@ models:
         data_type: varchar(4096)
         description: The discount's label. It may hold a person's name.
         config:
-          tags: [free_text]
+          tags:
+          - free_text
       - name: source
         data_type: integer
         description: Brink's code for where the discount came from.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

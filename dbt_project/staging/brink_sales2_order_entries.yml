@@ -42,13 +42,16 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_entry_id
         data_type: integer
         description: The line's id within its order.
       - name: entry_type
         data_type: varchar(256)
-        description: "`OrderItem` or `OrderGiftCard`. A gift card has no flags, sales figures, taxes or modifiers."
-        constraints: *not_null
+        description: '`OrderItem` or `OrderGiftCard`. A gift card has no flags, sales figures, taxes or modifiers.'
+        constraints:
+        - type: not_null
+          warn_unsupported: false
       - name: day_part_id
         data_type: integer
         description: The day part. It is not a revenue centre.
@@ -98,10 +101,12 @@ models:
         data_type: varchar(65535)
         description: Free text attached to the line.
         config:
-          tags: [free_text]
+          tags:
+          - free_text
       - name: split_item_id
         data_type: integer
         description: Links the parts of a split item.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -46,6 +46,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_entry_discount_id
         data_type: integer
         description: Brink's id for this share.
@@ -55,6 +56,7 @@ models:
       - name: order_discount_id
         data_type: integer
         description: The `order_discount_id` that this is a share of, within the same order.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -54,6 +54,7 @@ models:
         data_type: integer
         description: 1 for a modifier of the line itself, and at most 8.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_entry_modifier_id
         data_type: integer
         description: The modifier line's id.
@@ -84,6 +85,7 @@ models:
       - name: price
         data_type: decimal(18,6)
         description: The modifier's price.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -46,6 +46,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_entry_tax_id
         data_type: integer
         description: Brink's id for this tax line.
@@ -58,6 +59,7 @@ models:
       - name: tax_id
         data_type: integer
         description: The tax definition, set up per store.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -46,6 +46,7 @@ models:
         data_type: integer
         description: Always 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: approver_employee_id
         data_type: integer
         description: The employee who approved the void.
@@ -61,6 +62,7 @@ models:
       - name: void_reason_id
         data_type: integer
         description: The reason for the void.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -46,6 +46,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: name
         data_type: varchar(1024)
         description: The name of the value.
@@ -53,7 +54,9 @@ models:
         data_type: varchar(65535)
         description: The value. Null when the name says that it is a token.
         config:
-          tags: [free_text]
+          tags:
+          - free_text
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -46,6 +46,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_payment_detail_id
         data_type: integer
         description: Brink's id for this action.
@@ -64,6 +65,7 @@ models:
       - name: type
         data_type: integer
         description: Brink's code for the kind of action.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -42,6 +42,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_payment_id
         data_type: integer
         description: The payment's id within its order.
@@ -55,12 +56,14 @@ models:
         data_type: varchar(1024)
         description: The name on the card.
         config:
-          tags: [card]
+          tags:
+          - card
       - name: card_number
         data_type: varchar(4)
         description: The last four digits of the card number.
         config:
-          tags: [card]
+          tags:
+          - card
       - name: change
         data_type: decimal(18,6)
         description: The change given.
@@ -86,15 +89,18 @@ models:
         data_type: varchar(1024)
         description: The card processor's approval code.
         config:
-          tags: [card]
+          tags:
+          - card
       - name: client_transaction_identifier
         data_type: varchar(1024)
         description: The card transaction's reference.
         config:
-          tags: [card]
+          tags:
+          - card
       - name: transaction_result
         data_type: varchar(4096)
         description: The card processor's outcome.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

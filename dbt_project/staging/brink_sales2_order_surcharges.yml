@@ -42,6 +42,7 @@ models:
         data_type: integer
         description: The position in the parent's list, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_surcharge_id
         data_type: integer
         description: The id of this fee within its order.
@@ -63,6 +64,7 @@ models:
       - name: surcharge_id
         data_type: integer
         description: The surcharge definition, set up per store.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -34,6 +34,7 @@ models:
         data_type: integer
         description: The order's position in its tenant-day, from 0.
         constraints: *not_null
+      # From the field catalog, by `make generate`:
       - name: order_business_date
         data_type: date
         description: The trading day that the order itself states.
@@ -50,12 +51,14 @@ models:
         data_type: varchar(256)
         description: The customer assigned to the order.
         config:
-          tags: [guest]
+          tags:
+          - guest
       - name: customer_masked_account_number
         data_type: varchar(256)
         description: The customer's masked account number.
         config:
-          tags: [guest]
+          tags:
+          - guest
       - name: destination_id
         data_type: integer
         description: The channel, such as eat in, drive-through or a delivery partner.
@@ -111,7 +114,8 @@ models:
         data_type: varchar(4096)
         description: The order's label, often the guest's name.
         config:
-          tags: [guest]
+          tags:
+          - guest
       - name: net_sales
         data_type: decimal(18,6)
         description: Sales after discounts and promotions, without tax. This ties to Brink's reports.
@@ -128,7 +132,8 @@ models:
         data_type: varchar(65535)
         description: Free text attached to the order.
         config:
-          tags: [free_text]
+          tags:
+          - free_text
       - name: pickup_time
         data_type: timestamp
         description: The requested pickup time. Brink states no zone for it.
@@ -151,7 +156,8 @@ models:
         data_type: varchar(1024)
         description: The guest's tax exemption reference.
         config:
-          tags: [guest]
+          tags:
+          - guest
       - name: terminal_id
         data_type: integer
         description: The register.
@@ -161,6 +167,7 @@ models:
       - name: total
         data_type: decimal(18,6)
         description: The amount due.
+      # End of the generated columns.
       - name: _etl_batch_id
         data_type: varchar(64)
         description: '{{ doc("brink_etl_batch_id") }}'

@@ -2,190 +2,26 @@
     {% do return(8) %}
 {% endmacro %}
 
-{# The struct that DuckDB parses a payload into. A test holds it to the field catalog. #}
+{#
+    The struct that DuckDB parses a payload into. Past the last level of modifiers only the list's
+    length is read, so that a deeper order fails a test.
+#}
 {% macro order_shape(depth=none) %}
-    {% set money = 'decimal(18,6)' %}
-    {% set instant = {'DateTime': 'timestamp', 'OffsetMinutes': 'integer'} %}
-    {% set line_tax = {
-        'Amount': money,
-        'Id': 'integer',
-        'IsInclusive': 'boolean',
-        'TaxId': 'integer',
-    } %}
-    {% set line_promotion = {
-        'Amount': money,
-        'Id': 'integer',
-        'OrderPromotionId': 'integer',
-    } %}
+    {% do return(brink.row_shape(brink.row_shapes(), 'order', depth or brink.max_modifier_depth())) %}
+{% endmacro %}
 
-    {# Past the last level only the list's length is read, so that a deeper order fails a test. #}
-    {% set nested = namespace(modifier='boolean') %}
-    {% for _ in range(depth or brink.max_modifier_depth()) %}
-        {% set nested.modifier = {
-            'DisplayPrice': money,
-            'GrossSales': money,
-            'Id': 'integer',
-            'ItemGrossSales': money,
-            'ItemId': 'integer',
-            'ItemNetSales': money,
-            'ModifierCodeId': 'integer',
-            'ModifierGroupId': 'integer',
-            'Modifiers': [nested.modifier],
-            'NetSales': money,
-            'Price': money,
-            'Promotions': [line_promotion],
-            'Taxes': [line_tax],
-        } %}
+{% macro row_shape(shapes, row, depth) %}
+    {% set found = {} %}
+    {% for member, shape in shapes[row].items() %}
+        {% if shape is string and shape in shapes %}
+            {% do found.update({member: brink.row_shape(shapes, shape, depth)}) %}
+        {% elif shape is string or shape is mapping %}
+            {% do found.update({member: shape}) %}
+        {% elif shape[0] != row %}
+            {% do found.update({member: [brink.row_shape(shapes, shape[0], depth)]}) %}
+        {% else %}
+            {% do found.update({member: [brink.row_shape(shapes, row, depth - 1) if depth > 1 else 'boolean']}) %}
+        {% endif %}
     {% endfor %}
-
-    {% do return({
-        'BusinessDate': 'timestamp',
-        'ClosedTime': instant,
-        'Count': 'integer',
-        'CustomerId': 'varchar',
-        'CustomerMaskedAccountNumber': 'varchar',
-        'Deposits': [{
-            'Amount': money,
-            'BusinessDate': 'timestamp',
-            'EmployeeId': 'integer',
-            'Id': 'integer',
-            'IsApplied': 'boolean',
-            'IsDeleted': 'boolean',
-            'IsReversal': 'boolean',
-            'OriginalOrderDepositId': 'integer',
-            'PaymentId': 'integer',
-            'TenderId': 'integer',
-        }],
-        'DestinationId': 'integer',
-        'Discounts': [{
-            'Amount': money,
-            'ApproverEmployeeId': 'integer',
-            'DiscountId': 'integer',
-            'EmployeeId': 'integer',
-            'ExternalLoyaltyAccount': 'varchar',
-            'Id': 'integer',
-            'LoyaltyRewardId': 'integer',
-            'Name': 'varchar',
-            'Source': 'integer',
-        }],
-        'DisplaySubtotal': money,
-        'DisplayTax': money,
-        'EmployeeId': 'integer',
-        'Entries': [{
-            '$type': 'varchar',
-            'DayPartId': 'integer',
-            'Description': 'varchar',
-            'Id': 'integer',
-            'ItemId': 'integer',
-            'Price': money,
-            'Promotions': [line_promotion],
-            'CompositeOrderItemId': 'integer',
-            'Denominator': 'integer',
-            'DestinationId': 'integer',
-            'Discounts': [{
-                'Amount': money,
-                'Id': 'integer',
-                'OrderDiscountId': 'integer',
-            }],
-            'DisplayPrice': money,
-            'GrossSales': money,
-            'IsCleared': 'boolean',
-            'IsDeleted': 'boolean',
-            'IsVoided': 'boolean',
-            'ItemGrossSales': money,
-            'ItemNetSales': money,
-            'Modifiers': [nested.modifier],
-            'NetSales': money,
-            'Note': 'varchar',
-            'SplitItemId': 'integer',
-            'Taxes': [line_tax],
-            'Void': {
-                'ApproverEmployeeId': 'integer',
-                'EmployeeId': 'integer',
-                'Time': instant,
-                'VoidReasonId': 'integer',
-            },
-        }],
-        'FirstSendTime': instant,
-        'GrossSales': money,
-        'GuestCount': 'integer',
-        'GuestCountFractional': money,
-        'Id': 'bigint',
-        'IdEncoded': 'varchar',
-        'IdNoLocation': 'integer',
-        'IsClosed': 'boolean',
-        'IsFutureOrder': 'boolean',
-        'IsRefund': 'boolean',
-        'IsTaxExempt': 'boolean',
-        'ModifiedTime': instant,
-        'Name': 'varchar',
-        'NetSales': money,
-        'Number': 'integer',
-        'OpenedTime': instant,
-        'OrderAdditionalDetails': 'varchar',
-        'Payments': [{
-            'AdditionalData': [{
-                'Name': 'varchar',
-                'Value': 'varchar',
-            }],
-            'Amount': money,
-            'BusinessDate': 'timestamp',
-            'CardHolderName': 'varchar',
-            'CardNumber': 'varchar',
-            'Change': money,
-            'CreditCardTransactionInformation': {
-                'AuthorizationCode': 'varchar',
-                'ClientTransactionIdentifier': 'varchar',
-                'Result': 'varchar',
-            },
-            'Details': [{
-                'Amount': money,
-                'EmployeeId': 'integer',
-                'Id': 'integer',
-                'TillNumber': 'integer',
-                'TipAmount': money,
-                'Type': 'integer',
-            }],
-            'EmployeeId': 'integer',
-            'Id': 'integer',
-            'IsDeleted': 'boolean',
-            'MerchantAccountType': 'integer',
-            'TenderId': 'integer',
-            'TillNumber': 'integer',
-            'TipAmount': money,
-        }],
-        'PickupTime': 'timestamp',
-        'Promotions': [{
-            'Amount': money,
-            'ApproverEmployeeId': 'integer',
-            'EmployeeId': 'integer',
-            'Id': 'integer',
-            'Name': 'varchar',
-            'PromotionId': 'integer',
-        }],
-        'RefundReasonId': 'integer',
-        'Rounding': money,
-        'SectionId': 'integer',
-        'Subtotal': money,
-        'Surcharges': [{
-            'Amount': money,
-            'ApproverEmployeeId': 'integer',
-            'EmployeeId': 'integer',
-            'Id': 'integer',
-            'IsSystemApplied': 'boolean',
-            'Name': 'varchar',
-            'SurchargeId': 'integer',
-            'Taxes': [line_tax],
-        }],
-        'Tax': money,
-        'TaxExemptId': 'varchar',
-        'Taxes': [{
-            'Amount': money,
-            'Id': 'integer',
-            'TaxId': 'integer',
-        }],
-        'TerminalId': 'integer',
-        'TillNumber': 'integer',
-        'Total': money,
-    }) %}
+    {% do return(found) %}
 {% endmacro %}

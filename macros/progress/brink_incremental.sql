@@ -53,7 +53,7 @@
             {% do adapter.rename_relation(made, table) %}
         {% endif %}
     {% elif hides_rows %}
-        {% do store_raw_result('main', message='unchanged') %}
+        {% do store_raw_result('main', message='unchanged', code='OK', rows_affected=0) %}
     {% else %}
         {% do brink.delete_replaced(table, progress, own.cleared_seq if from_seq else none, cleared_seq, to_seq) %}
         {% if to_seq > from_seq %}
@@ -63,7 +63,7 @@
                 select {{ columns or '*' }} from ({{ rows }}) as new_rows
             {% endcall %}
         {% else %}
-            {% do store_raw_result('main', message='nothing new') %}
+            {% do store_raw_result('main', message='nothing new', code='OK', rows_affected=0) %}
         {% endif %}
     {% endif %}
 

@@ -11,7 +11,7 @@
         {% do brink.publish_early(after_table_tests=true) %}
         {% do adapter.commit() %}
     {% endif %}
-    {% do store_raw_result('main', message='OK') %}
+    {% do store_raw_result('main', message='OK', code='OK', rows_affected=0) %}
     {{ return({'relations': [this.incorporate(type='table')]}) }}
 {% endmaterialization %}
 

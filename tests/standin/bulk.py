@@ -15,7 +15,10 @@ COPY = re.compile(
     rf"copy (\w+) from {_TEXT} {_ACCESS} manifest format json 'noshred' (gzip)? ?"
     "compupdate off statupdate off"
 )
-UNLOAD = re.compile(rf"unload \({_TEXT}\) to {_TEXT} {_ACCESS} format parquet", re.DOTALL)
+UNLOAD = re.compile(
+    rf"unload \({_TEXT}\) to {_TEXT} {_ACCESS} format parquet(?: kms_key_id '[^']+' encrypted)?",
+    re.DOTALL,
+)
 
 
 class LoadError(Exception):

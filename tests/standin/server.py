@@ -39,6 +39,7 @@ _CATALOG = {
         from information_schema.columns where table_name = '{}' order by ordinal_position""",
     r"from pg_class|has_table_privilege|svv_relation_privileges": """
         select '' as grantee, '' as privilege_type where false""",
+    r"^select current_user": "select 'loader'",
     r"^select has_(?:schema|database)_privilege": "select true",
 }
 
@@ -56,6 +57,7 @@ class StandIn:
             "start_time timestamp, file_name text, line_number int, error_message text)"
         )
         self.statements = []
+        self.under_lock = []
         self.sign_ins = []
         self.before = lambda sql: None
         self.locks = defaultdict(threading.Lock)
@@ -135,6 +137,8 @@ class _Session:
                 raise Unsupported('syntax error at or near "$1"')
             sql %= tuple(exp.convert(value).sql("redshift") for value in parameters)
         self.server.statements.append(sql)
+        if self.server.locks["brink_progress_lock"] in self.held:
+            self.server.under_lock.append(sql)
         sql = self.server.before(sql) or sql
         for pattern, answer in _CATALOG.items():
             if match := re.search(pattern, sql, re.DOTALL):
