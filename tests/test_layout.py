@@ -13,13 +13,13 @@ MODULES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.
 SHARED = {"errors", "parallel", "progress", "project", "result", "selection", "settings"}
 BOTTOM = SHARED | {"reader", "storage", "warehouse", "samples"}
 STEP = BOTTOM | {"ledger", "session"}
-STEPS = {"sources", "snapshot", "land", "build", "export"}
+STEPS = {"sources", "snapshot", "land", "names", "build", "export"}
 MAY_IMPORT = {
     **dict.fromkeys(SHARED, SHARED),
     **dict.fromkeys(BOTTOM - SHARED, BOTTOM),
     **dict.fromkeys(("ledger", "sources"), BOTTOM),
     **dict.fromkeys(("session", "land", "build", "export"), STEP),
-    "snapshot": STEP | {"sources"},
+    **dict.fromkeys(("snapshot", "names"), STEP | {"sources"}),
     "pipeline": STEP | STEPS | {"operations"},
     "operations": STEP | STEPS | {"pipeline"},
     "api": STEP | STEPS | {"pipeline", "operations"},

@@ -1,4 +1,4 @@
-"""The steps in order: snapshot, land, build, export. Then the report of what is still wrong."""
+"""The steps in order: snapshot, land, names, build, export. Then a report of what is still wrong."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ from .export.parquet import export, remove_superseded
 from .land.pieces import land_waiting
 from .ledger import life, queries
 from .ledger.records import Day
+from .names.refresh import refresh_names
 from .operations.treatment import treat_old_days
 from .project import NIGHTLY
 from .result import Failure
@@ -32,6 +33,16 @@ def run(session: Session, selection: Selection, retake: Retake, full_refresh: bo
 
 
 def load(
+    session: Session,
+    selection: Selection,
+    retake: Retake,
+    on_work: Callable[[], object] = lambda: None,
+) -> None:
+    load_orders(session, selection, retake, on_work)
+    refresh_names(session, selection)
+
+
+def load_orders(
     session: Session,
     selection: Selection,
     retake: Retake,

@@ -103,6 +103,8 @@ class Session:
                 own.opened,
                 own.closed,
                 " ".join(map(str, own.closed_dates)),
+                own.name,
+                own.region,
             )
             for name, own in ((name, self.settings.tenant(name)) for name in sorted(ids))
         ]

@@ -64,6 +64,8 @@ class Source(_Section, frozen=True):
 
 
 class Tenant(_Section, frozen=True):
+    name: str | None = None
+    region: str | None = None
     time_zone: str | None = None
     opened: date | None = None
     closed: date | None = None
@@ -94,6 +96,7 @@ class Settings(_Section, frozen=True):
     landing: Landing = "prepared"
     land_card_data: bool = False
     personal_data: Literal["keep", "hash", "drop"] = "keep"
+    names: str | None = None
     copy_concurrency: Annotated[int, Meta(ge=1, le=256)] = 16
     workers: Positive | None = None
     lock_wait_seconds: Annotated[int, Meta(ge=0)] = 900
@@ -149,6 +152,7 @@ def _resolve(settings: Settings, base: Path) -> Settings:
         settings,
         workspace=_location(settings.workspace, base),
         state_dir=str(base / Path(settings.state_dir).expanduser()),
+        names=str(base / Path(settings.names).expanduser()) if settings.names else None,
         sources=sources,
     )
 
@@ -173,6 +177,11 @@ def _check(settings: Settings) -> None:
     for name, tenant in settings.tenants.items():
         if tenant.opened and tenant.closed and tenant.closed < tenant.opened:
             raise ValueError(f"tenants.{name} is closed before it is opened")
+        for label in filter(None, (tenant.name, tenant.region)):
+            if len(label.encode()) > 256 or re.search(r"[\x00-\x1f]", label):
+                raise ValueError(
+                    f"tenants.{name}: name and region take one line of up to 256 bytes"
+                )
     if len(settings.workspace) > 300:
         raise ValueError("workspace is longer than 300 characters")
     seen = set()

@@ -204,6 +204,17 @@ create table if not exists {{ schema }}.brink_moves (
     earlier_batch_id varchar(64) not null,
     later_batch_id varchar(64) not null
 ) {{ 'diststyle all' if warehouse == 'redshift' }};
+
+create table if not exists {{ schema }}.brink_names (
+    company_id varchar(128) not null,
+    tenant_id varchar(128),
+    kind varchar(16) not null,
+    id bigint not null,
+    origin varchar(8) not null,
+    name varchar(1024),
+    category varchar(1024),
+    is_hashed boolean not null default false
+) {{ 'diststyle all' if warehouse == 'redshift' }};
 {% endmacro %}
 
 {% macro tenant_columns() -%}
@@ -212,5 +223,7 @@ create table if not exists {{ schema }}.brink_moves (
     time_zone varchar(64),
     opened date,
     closed date,
-    closed_dates varchar(65535)
+    closed_dates varchar(65535),
+    tenant_name varchar(256),
+    region varchar(256)
 {%- endmacro %}

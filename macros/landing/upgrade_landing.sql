@@ -10,7 +10,7 @@
     ('brink_getorders', ['clean_payload ' ~ ('super' if warehouse == 'redshift' else 'json')]),
     ('brink_retention', ['change_seq bigint']),
     ('brink_state', ['dbt_project varchar(256)', 'dbt_fingerprint varchar(32)']),
-    ('brink_tenants', ['closed_dates varchar(65535)']),
+    ('brink_tenants', ['closed_dates varchar(65535)', 'tenant_name varchar(256)', 'region varchar(256)']),
 ] %}
 {% for column in columns %}
 alter table {{ schema }}.{{ table }} add column {{ column }};

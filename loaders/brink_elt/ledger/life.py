@@ -21,6 +21,8 @@ FAILED, HELD, WITHDRAWN = "failed", "held", "withdrawn"
 DAMAGED = "damaged"
 # A day's `decision`: what a person settled for these very bytes. It lasts until they change.
 ACCEPTED, RESTORED, RENAMED = "accepted", "restored", "renamed"
+# The start of the message of the batch that takes a renamed store's day out. The new id follows.
+RENAMED_TO = "Renamed to "
 # In `refused_files`: whichever files are refused next.
 ANY_FILES = "*"
 # The start of `refused_files` for a second source's claim. `withdraw` hands the day over to it.

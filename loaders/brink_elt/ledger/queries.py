@@ -12,6 +12,8 @@ from .macros import macros
 from .records import Batch, Contract, Day, File, Tenant, UnknownMember
 from .tables import Ledger
 
+_IS_LIVE = f"state not in ('{life.NEW}', '{life.WITHDRAWN}')"
+
 
 class Seen(NamedTuple):
     """A file as it was at its day's last snapshot."""
@@ -60,7 +62,20 @@ def tenant_ids(ledger: Ledger, having: str = "true") -> set[str]:
 
 def live_tenant_ids(ledger: Ledger) -> set[str]:
     """The stores that have a snapshot which is not withdrawn."""
-    return tenant_ids(ledger, f"state not in ('{life.NEW}', '{life.WITHDRAWN}')")
+    return tenant_ids(ledger, _IS_LIVE)
+
+
+def renames(ledger: Ledger) -> dict[str, str]:
+    """The id that each store was last renamed to, unless its old id is in use again."""
+    rows = ledger.warehouse.query(f"""
+        select tenant_id, message from {ledger.table(Batch)}
+        where batch_id in (
+            select last_batch_id from {ledger.table(Day)}
+            where {ledger.ours} and decision = '{life.RENAMED}'
+        ) and tenant_id not in (select tenant_id from {ledger.table(Day)} where {ledger.ours} and {_IS_LIVE})
+        order by started_at
+    """)
+    return {tenant_id: message.removeprefix(life.RENAMED_TO) for tenant_id, message in rows}
 
 
 def tenants_with_rows(ledger: Ledger, seq: int) -> set[str]:

@@ -213,6 +213,25 @@ class Tenant(NamedTuple):
     opened: date | None
     closed: date | None
     closed_dates: str
+    tenant_name: str | None
+    region: str | None
+
+
+class Name(NamedTuple):
+    """What an id is called. `origin` is api or file, and a file's row with no store serves all."""
+
+    company_id: str
+    tenant_id: str | None
+    kind: str
+    id: int
+    origin: str
+    name: str | None
+    category: str | None = None
+    is_hashed: bool = False
+
+    @property
+    def key(self) -> tuple[str, str, int, str]:
+        return self.tenant_id or "", self.kind, self.id, self.origin
 
 
 class Pair(NamedTuple):
@@ -247,6 +266,7 @@ TABLES: dict[type | str, str] = {
     UnknownMember: "brink_unknown_members",
     Problem: "brink_problems",
     Tenant: "brink_tenants",
+    Name: "brink_names",
     Cutoff: "brink_retention",
     Pair: "brink_workspaces",
 }

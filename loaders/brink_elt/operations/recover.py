@@ -11,6 +11,7 @@ from ..land.jobs import plan
 from ..land.pieces import land
 from ..ledger import inventory, life, pairing, rebuild, relocation
 from ..ledger.records import EXTRACT_RAW, Batch, Cutoff, File, Pair, now
+from ..names.refresh import settle_names
 from ..parallel import in_threads
 from ..project import tables
 from ..selection import EVERYTHING, DayKey, Selection
@@ -38,6 +39,7 @@ def recover(session: Session) -> None:
     _land_pending(session)
     _adopt(session, stored)
     treat_old_days(session, EVERYTHING)
+    settle_names(session)
     workspace.delete(records(session, "failed", before(ledger.cutoff())))
     ledger.note(lambda: ledger.update(Pair, {"is_recovering": False}))
 

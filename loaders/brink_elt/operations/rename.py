@@ -11,6 +11,7 @@ from ..errors import BrinkError, SettingsError, some
 from ..land.pieces import land_waiting
 from ..ledger import inventory, life
 from ..ledger.records import Batch, Day, File, FileResult, now
+from ..names.refresh import settle_names
 from ..parallel import in_threads
 from ..progress import progress
 from ..selection import Selection
@@ -50,7 +51,7 @@ def rename(session: Session, old_id: str, new_id: str) -> None:
         ledger.save_batches(list(snapshots.values()))
         ledger.insert(files)
         ids |= _copy_current_batches(session, moving, new_id, ids)
-        take_out(session, leaving, f"Renamed to {new_id}", life.renamed_away)
+        take_out(session, leaving, life.RENAMED_TO + new_id, life.renamed_away)
         revision = max(day.revision for day in before.values())
         arrived = [life.renamed(day, new_id, ids, revision) for day in moving]
         ledger.save_days(_with_own_files(session, arrived, theirs))
@@ -60,6 +61,7 @@ def rename(session: Session, old_id: str, new_id: str) -> None:
     if old_id in session.settings.tenant_ids:
         session.result.notes.append(f"The settings still name {old_id}. Change that to {new_id}.")
     land_waiting(session, new)
+    settle_names(session)
 
 
 def _copy_snapshots(

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 
 from .. import pipeline
 from ..errors import BrinkError, SettingsError
+from ..names.refresh import refresh_names
 from ..progress import log
 from ..result import Result
 from ..selection import EVERYTHING, DayKey, Selection
@@ -52,6 +53,8 @@ def watch(
                     if named:
                         unsettled = _load(session, named)
                     settle(messages, days, unsettled)
+                    # After the messages are settled, so that a bad names file holds none back.
+                    refresh_names(session, EVERYTHING)
                     pipeline.finish(session, EVERYTHING, build)
             else:
                 settle(messages, days, unsettled)
@@ -141,7 +144,7 @@ def _days(settings: Settings, message: Message) -> set[DayKey] | None:
 def _load(session: Session, days: set[DayKey]) -> set[DayKey]:
     """Returns the days that have no committed outcome yet."""
     selection = Selection.of(days)
-    pipeline.load(session, selection, Retake())
+    pipeline.load_orders(session, selection, Retake())
     errors = {(f.tenant_id, f.business_date) for f in session.result.failures}
     if (None, None) in errors:
         return days

@@ -33,6 +33,10 @@ def journal_entry(company_id: str, change_seq: int) -> str:
     return f"{journal(company_id)}{change_seq:012}.json.gz"
 
 
+def names(company_id: str) -> str:
+    return f"{records('names', company_id)}names.json.gz"
+
+
 def raw(company_id: str) -> str:
     return records("raw", company_id)
 
