@@ -21,7 +21,7 @@ generate: install
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m 'not ($(SLOW) or live)'
 
-# Redshift through the stand-in, and the wheel, git and dbt package installs.
+# Redshift through the stand-in and on PostgreSQL, and the wheel, git and dbt package installs.
 test-slow: install
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m '$(SLOW)'
 

@@ -16,9 +16,11 @@ sources:
         description: One row for each tenant-day, with its state and its current batch.
       - name: brink_moves
         description: One row for each pair of batches that had two versions of one order, on two dates.
+      - name: brink_names
+        description: One row for each id that the API's lookups or the names file gave a name.
       - name: brink_problems
         description: Errors that the last listing or copy met.
       - name: brink_tenants
-        description: One row for each store, with its time zone and opening dates from the settings.
+        description: One row for each store, with its name, region, time zone and opening dates from the settings.
       - name: brink_unknown_members
         description: One row for each member outside the field catalog that a batch held.

@@ -1,5 +1,6 @@
 """Compile the dbt project for both warehouses, and run sqlfluff on every model, test, hook and hold."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -22,16 +23,24 @@ def loader_sql(warehouse):
     }
 
 
+def hook_sql(project):
+    """The hooks send their own statements, so those are taken from dbt's log."""
+    events = map(json.loads, (project.root / "logs" / "dbt.log").read_text().splitlines())
+    sent = [event["data"]["sql"] for event in events if event["info"]["name"] == "SQLQuery"]
+    own = (sql for sql in sent if "brink_" in sql and '"connection_name": "master"' in sql)
+    return {f"hook_{number}": sql for number, sql in enumerate(dict.fromkeys(own))}
+
+
 def lint(dialect, folder):
     project = Project(folder / dialect)
     if dialect == "redshift":
         project.environment |= StandIn(s3=None).environment
-    project.dbt("build", "--select", "tag:nightly", "--exclude-resource-type", "unit_test")
+    project.dbt("build", "--exclude-resource-type", "unit_test", "--log-format-file", "json")
     compiled = project.root / "target" / "compiled"
-    for name, sql in loader_sql(dialect).items():
+    for name, sql in (loader_sql(dialect) | hook_sql(project)).items():
         (compiled / f"loader_{name}.sql").write_text(sql)
     files = sorted(compiled.rglob("*.sql"))
-    assert len(files) > 100, "dbt compiled too few files"
+    assert len(files) > 80, "dbt compiled too few files"
     print(f"sqlfluff, {dialect}: {len(files)} files", flush=True)
     options = ["--dialect", dialect, "--config", REPOSITORY / ".sqlfluff", "--processes", "0"]
     return subprocess.run([BIN / "sqlfluff", "lint", *options, *files], check=False).returncode

@@ -202,7 +202,7 @@ def test_each_invariant_fails_on_its_damage_and_the_failure_stands_until_it_is_m
     assert failed >= DAMAGE.keys()
     assert not [name for name in failed if "promotions" in name and "has_parent" not in name]
 
-    assert "brink_sales2_order_taxes breaks unique_key" in built.cli("run", status=1).err
+    assert "brink_sales2_order_deposits breaks complete_ordinals" in built.cli("run", status=1).err
     built.cli("run", "--full-refresh")
     assert built.staging() == healthy
 
@@ -224,11 +224,13 @@ def test_plain_dbt_build_works_before_any_load_and_after(project, built):
     assert "PASS" in project.dbt("source", "freshness").out
 
 
-def test_item_and_tender_figures_are_tested_against_staging(built):
+def test_item_tender_and_summary_figures_are_tested_against_staging(built):
     built.sql("update brink_base.base_brink__line_facts set net_sales = net_sales + 0.01")
     built.sql("delete from brink_base.base_brink__payment_facts where tips > 0")
+    built.sql("delete from brink_base.base_brink__amount_facts where kind = 'void_reason'")
     said = built.dbt("test", "--select", "test_type:singular", status=1).out
     assert set(re.findall(r"FAIL \d+ (\w+)", said)) >= {
+        "brink_summaries_tie_to_orders",
         "brink_item_sales_tie_to_staging",
         "brink_tender_sales_tie_to_staging",
     }

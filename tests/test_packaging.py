@@ -1,6 +1,7 @@
 """Installed elsewhere: as a dbt package from git, and as a Python package from a wheel and from git."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -58,7 +59,7 @@ def test_an_install_runs_from_any_folder_and_writes_nothing_into_itself(git_url,
     where = call(python, "-c", "from brink_elt.project import ROOT; print(ROOT)", cwd=project.root)
     assert where.startswith(str(packages))
     demo = project.finish(project.start("demo", program=program))
-    assert "presentation.daily_sales" in demo.out
+    assert re.search(r"Downtown +North .* [+-][0-9.]+%\n(.*\n)+Cobb Salad +Salads", demo.out)
     assert not project.database.exists()
     project.put("s1.json", orders())
     project.finish(project.start("run", program=program))

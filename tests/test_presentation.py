@@ -127,7 +127,7 @@ def test_no_view_has_guest_or_card_data(sales):
     views = sales.sql(
         "select table_name from information_schema.tables where table_schema = 'presentation'"
     )
-    assert len(views) == 5
+    assert len(views) == 11
     for (view,) in views:
         shown = str(sales.sql(f"from presentation.{view}"))
         assert not [

@@ -55,9 +55,17 @@ def states(project):
 
 
 def contents(project):
+    """The views have gained columns since, after those that they had."""
     staging = {table: project.rows("staging", table) for table in project.staging()}
-    views = ("daily_sales", "item_sales", "tender_sales", "hourly_sales", "orders")
-    return staging, {view: project.rows("presentation", view) for view in views}
+    widths = {
+        "daily_sales": 15,
+        "item_sales": 9,
+        "tender_sales": 9,
+        "hourly_sales": 8,
+        "orders": 25,
+    }
+    views = {v: [row[:n] for row in project.rows("presentation", v)] for v, n in widths.items()}
+    return staging, views
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,11 @@
 
 -- `dbt build` reaches this model only when every test of these, and of their ancestors, has passed.
 {% for name in [
+    'base_brink__amount_facts',
     'base_brink__line_facts',
-    'base_brink__order_facts',
     'base_brink__payment_facts',
     'brink_sales2_order_payment_additional_data',
     'brink_sales2_order_payment_details',
-    'brink_sales2_order_entry_voids',
 ] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}

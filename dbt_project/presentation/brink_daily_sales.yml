@@ -36,3 +36,17 @@ models:
         description: The number of orders that are still open.
       - name: open_net_sales
         description: The net sales of those open orders.
+      - name: guests
+        description: The sum of the orders' `GuestCount`.
+      - name: voids
+        description: The `Price` of voided lines. It is not part of sales.
+      - name: average_check
+        description: Net sales divided by transactions. Null when there are none.
+      - name: net_sales_last_week
+        description: Net sales 7 days before. Null when that day is not loaded.
+      - name: net_sales_last_year
+        description: Net sales 364 days before, the same weekday. Null when that day is not loaded.
+      - name: tenant_name
+        description: '{{ doc("brink_tenant_name") }}'
+      - name: region
+        description: '{{ doc("brink_region") }}'

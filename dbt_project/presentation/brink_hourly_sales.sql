@@ -20,6 +20,18 @@ hourly as (
     from orders
     group by 1, 2, 3, 4, 5
 
+),
+
+named as (
+
+    select
+        hourly.*,
+        stores.tenant_name,
+        stores.region
+
+    from hourly
+    {{ brink.left_join_store('hourly') }}
+
 )
 
-select * from hourly
+select * from named

@@ -22,3 +22,7 @@ models:
         description: The sum of the orders' `GrossSales`.
       - name: net_sales
         description: The sum of the orders' `NetSales`.
+      - name: tenant_name
+        description: '{{ doc("brink_tenant_name") }}'
+      - name: region
+        description: '{{ doc("brink_region") }}'

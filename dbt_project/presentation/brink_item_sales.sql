@@ -14,8 +14,7 @@ items as (
         business_date,
         item_id,
         max(description) as description,
-        -- Rounded as a decimal, since a rounded double can lie just under its value.
-        cast(round(cast(sum(quantity) as decimal(38, 10)), 4) as decimal(18, 4)) as quantity,
+        {{ brink.rounded('sum(quantity)', 4) }} as quantity,
         sum(gross_sales) as gross_sales,
         sum(net_sales) as net_sales,
         sum(modifier_net_sales) as modifier_net_sales
@@ -23,6 +22,21 @@ items as (
     from lines
     group by 1, 2, 3, 4
 
+),
+
+named as (
+
+    select
+        items.*,
+        item.name as item_name,
+        item.category,
+        stores.tenant_name,
+        stores.region
+
+    from items
+    {{ brink.left_join_name('items', 'item') }}
+    {{ brink.left_join_store('items') }}
+
 )
 
-select * from items
+select * from named

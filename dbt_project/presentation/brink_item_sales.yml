@@ -24,3 +24,11 @@ models:
         description: "`ItemNetSales` of the lines and their modifiers."
       - name: modifier_net_sales
         description: The modifiers' part of `net_sales`.
+      - name: item_name
+        description: The item's name. Null when it has none.
+      - name: category
+        description: The item's revenue center, or its category in the names file.
+      - name: tenant_name
+        description: '{{ doc("brink_tenant_name") }}'
+      - name: region
+        description: '{{ doc("brink_region") }}'

@@ -4,12 +4,6 @@ with orders as (
 
 ),
 
-tenants as (
-
-    select * from {{ source('brink_landing', 'brink_tenants').render() }}
-
-),
-
 presented as (
 
     select
@@ -22,7 +16,7 @@ presented as (
         orders.destination_id,
         orders.terminal_id,
         orders.opened_time,
-        {{ brink.local_time('orders.opened_time', 'tenants.time_zone') }} as opened_local_time,
+        {{ brink.local_time('orders.opened_time', 'stores.time_zone') }} as opened_local_time,
         orders.closed_time,
         orders.is_closed,
         orders.is_refund,
@@ -37,11 +31,14 @@ presented as (
         orders.tips,
         orders.gift_cards_sold,
         orders.total,
-        orders.payments
+        orders.payments,
+        destination.name as destination_name,
+        stores.tenant_name,
+        stores.region
 
     from orders
-    left join tenants
-        on orders.company_id = tenants.company_id and orders.tenant_id = tenants.tenant_id
+    {{ brink.left_join_name('orders', 'destination') }}
+    {{ brink.left_join_store('orders') }}
 
 )
 

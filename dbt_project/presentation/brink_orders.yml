@@ -55,3 +55,9 @@ models:
         description: The amount due.
       - name: payments
         description: Payments that were not deleted, tips included.
+      - name: destination_name
+        description: The channel's name. Null when it has none.
+      - name: tenant_name
+        description: '{{ doc("brink_tenant_name") }}'
+      - name: region
+        description: '{{ doc("brink_region") }}'

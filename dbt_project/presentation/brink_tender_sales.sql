@@ -22,6 +22,20 @@ tenders as (
     from payments
     group by 1, 2, 3, 4, 5
 
+),
+
+named as (
+
+    select
+        tenders.*,
+        tender.name as tender_name,
+        stores.tenant_name,
+        stores.region
+
+    from tenders
+    {{ brink.left_join_name('tenders', 'tender') }}
+    {{ brink.left_join_store('tenders') }}
+
 )
 
-select * from tenders
+select * from named

@@ -24,3 +24,9 @@ models:
         description: The tips within `amount`.
       - name: open_order_amount
         description: The part of `amount` that was taken on orders which are still open.
+      - name: tender_name
+        description: The tender's name. Null when it has none.
+      - name: tenant_name
+        description: '{{ doc("brink_tenant_name") }}'
+      - name: region
+        description: '{{ doc("brink_region") }}'

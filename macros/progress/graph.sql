@@ -32,6 +32,11 @@
     ) %}
 {% endmacro %}
 
+{# `dbt retry` runs what its first try left undone, and is the one command with no list of it. #}
+{% macro is_retry() %}
+    {% do return(not selected_resources) %}
+{% endmacro %}
+
 {% macro own_models() %}
     {% do return(
         graph.nodes.values() | selectattr('package_name', 'eq', 'brink') | selectattr('resource_type', 'eq', 'model')

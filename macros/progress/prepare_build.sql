@@ -33,7 +33,7 @@
     {% for unique_id in selected_resources if unique_id in graph.nodes %}
         {% do touched.extend([unique_id] + (graph.nodes[unique_id].depends_on.nodes if unique_id.startswith('test.') else [])) %}
     {% endfor %}
-    {% do return('model.brink.' in touched | join(' ') or 'test.brink.' in touched | join(' ')) %}
+    {% do return(brink.is_retry() or 'model.brink.' in touched | join(' ') or 'test.brink.' in touched | join(' ')) %}
 {% endmacro %}
 
 {# A developer's target must leave the upgrade of production's landing schema to the loader. #}

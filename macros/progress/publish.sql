@@ -23,7 +23,7 @@
     {% if seq > progress.published_seq and brink.is_seen_at(progress, models, seq) %}
         {% set unproven = [] %}
         {% for test in brink.outstanding(progress, brink.tests_of_own_models(), seq)
-            if test.unique_id not in selected_resources or not (after_table_tests or test.reads_published) %}
+            if not (test.unique_id in selected_resources or brink.is_retry()) or not (after_table_tests or test.reads_published) %}
             {% do unproven.append(test) %}
         {% endfor %}
         {% do brink.publish(progress, seq) if not unproven %}

@@ -46,7 +46,7 @@
             {% do brink.note_row(progress, changed, 'tested', seq, 0) %}
             {% do progress.update({'tested_seq': seq}) %}
         {% else %}
-            {% if is_on_trial or 'fail' in statuses or 'error' in statuses or 'skipped' in statuses %}
+            {% if is_on_trial or brink.is_retry() or 'fail' in statuses or 'error' in statuses or 'skipped' in statuses %}
                 {% do brink.publish(progress, progress.tested_seq) %}
             {% endif %}
             {% if is_built and seq > progress.tested_seq and invocation_args_dict.which in ('build', 'test') %}

@@ -1,4 +1,4 @@
--- Items whose figures in a batch are not those of their live lines and modifiers in staging.
+-- Items and day parts whose figures in a batch are not those of their live lines and modifiers in staging.
 {% set scope = brink.under_test() %}
 {{ scope.cte }},
 
@@ -17,13 +17,14 @@ staged as (
     select
         _etl_batch_id,
         item_id,
+        day_part_id,
         cast(direction as double precision) / case when denominator > 1 then denominator else 1 end as quantity,
         item_gross_sales as gross_sales,
         item_net_sales as net_sales
     from sold
 
     union all
-    select sold._etl_batch_id, sold.item_id, 0 as quantity, modifiers.item_gross_sales, modifiers.item_net_sales
+    select sold._etl_batch_id, sold.item_id, sold.day_part_id, 0 as quantity, modifiers.item_gross_sales, modifiers.item_net_sales
     from (select * from {{ ref('brink_sales2_order_entry_modifiers') }} where {{ scope.rows }}) as modifiers
     inner join sold on modifiers.order_entry_key = sold.order_entry_key
 
@@ -35,4 +36,4 @@ facts as (
 
 )
 
-{{ brink.differing_totals('staged', 'facts', ['item_id'], ['quantity', 'gross_sales', 'net_sales']) }}
+{{ brink.differing_totals('staged', 'facts', ['item_id', 'day_part_id'], ['quantity', 'gross_sales', 'net_sales']) }}

@@ -96,6 +96,7 @@ CONSTRUCTS = [
     "Max",
     "Median",
     "Min",
+    "Nullif",
     "Pad",
     "RegexpReplace",
     "Replace",

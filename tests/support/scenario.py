@@ -4,15 +4,17 @@ import io
 
 import pyarrow.parquet as pq
 
+from brink_elt.project import tables
+from brink_elt.samples import write_names
+
 from .cases import awkward_day
 from .edits import moved
 from .project import D2, TABLES, orders
 
 COMPARED = [
-    *(
-        ("presentation", view, "*")
-        for view in ("daily_sales", "hourly_sales", "item_sales", "orders", "tender_sales")
-    ),
+    *(("presentation", view, "*") for view in tables("presentation")),
+    ("audit", "unnamed", "*"),
+    ("audit", "restated_orders", "tenant_id, order_id, change, net_sales_change"),
     ("audit", "coverage", "tenant_id, business_date, status, net_sales"),
     ("audit", "moved_orders", "*"),
     ("audit", "reconciliation", "tenant_id, order_id, check_name, difference"),
@@ -23,8 +25,10 @@ COMPARED = [
 class Scenario:
     def __init__(self, remote, local, mode):
         self.remote, self.local = remote, local
-        remote.configure(time_zone="America/Chicago", **mode)
-        local.configure(time_zone="America/Chicago", export=False)
+        write_names(names := local.root / "names.csv")
+        settings = {"time_zone": "America/Chicago", "names": str(names)}
+        remote.configure(**settings, **mode)
+        local.configure(**settings, export=False)
 
     def first_load(self):
         self._put("s1.json", awkward_day())
@@ -62,5 +66,7 @@ class Scenario:
         for relation in COMPARED:
             assert self.remote.rows(*relation) == self.local.rows(*relation), relation
         staging = self.remote.staging()
-        assert staging == self.local.staging()
+        for table, rows in self.local.staging().items():
+            for theirs, ours in zip(staging[table], rows, strict=True):
+                assert theirs == ours, table
         return staging

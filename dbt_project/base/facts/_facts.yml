@@ -7,3 +7,5 @@ models:
     description: One row for each live menu line of a closed order, with its modifiers' sales.
   - name: base_brink__payment_facts
     description: One row for each payment that was not deleted.
+  - name: base_brink__amount_facts
+    description: One row for each tax, discount, promotion, surcharge and voided line of a closed order.

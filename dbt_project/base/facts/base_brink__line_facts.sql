@@ -32,8 +32,11 @@ facts as (
         entries.business_date,
         entries._etl_batch_id,
         entries.order_id,
+        entries.order_entry_ordinal,
         entries.item_id,
         entries.description,
+        entries.day_part_id,
+        coalesce(entries.destination_id, orders.destination_id) as destination_id,
         cast(case when orders.is_refund then -1 else 1 end as double precision)
         / greatest(coalesce(entries.denominator, 1), 1) as quantity,
         cast(coalesce(entries.item_gross_sales, 0) + coalesce(modifiers.gross_sales, 0) as decimal(18, 6)) as gross_sales,

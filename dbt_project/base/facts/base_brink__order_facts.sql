@@ -13,6 +13,7 @@ entries as (
         entry_type,
         price,
         item_gross_sales,
+        is_voided,
         {{ brink.is_live_line() }} as is_live
     from {{ ref('brink_sales2_order_entries') }}
     where {{ brink.is_pending_batch() }}
@@ -35,6 +36,11 @@ amounts as (
     select order_key, 'removed_lines' as figure, 1 as amount
     from entries
     where not is_live
+
+    union all
+    select order_key, 'voids' as figure, price as amount
+    from entries
+    where is_voided
 
     {% for figure, table, column in [
         ('line_gross', 'order_entry_modifiers', 'item_gross_sales'),
@@ -75,7 +81,7 @@ totals as (
     select
         {% for figure in [
             'gift_cards', 'line_gross', 'removed_lines', 'line_tax', 'listed_tax', 'discount_shares',
-            'promotion_shares', 'discounts', 'promotions', 'surcharges', 'deposits', 'payments', 'tips',
+            'promotion_shares', 'discounts', 'promotions', 'surcharges', 'deposits', 'payments', 'tips', 'voids',
         ] %}
         sum(case when figure = '{{ figure }}' then amount end) as {{ figure }},
         {% endfor %}
@@ -97,6 +103,7 @@ facts as (
         orders.number as order_number,
         orders.destination_id,
         orders.terminal_id,
+        orders.employee_id,
         orders.opened_time,
         orders.closed_time,
         coalesce(orders.is_closed, false) as is_closed,
@@ -109,14 +116,14 @@ facts as (
         orders.total,
 
         -- A wholly voided order keeps its discount rows, though they no longer reduce anything.
+        {% set is_emptied = 'totals.removed_lines > 0 and totals.line_gross is null and orders.net_sales = 0' %}
+        coalesce({{ is_emptied }}, false) as is_emptied,
         {% for reduction in ('discounts', 'promotions') %}
-        case
-            when totals.removed_lines > 0 and totals.line_gross is null and orders.net_sales = 0 then 0
-            else coalesce(totals.{{ reduction }}, 0)
-        end as {{ reduction }},
+        case when {{ is_emptied }} then 0 else coalesce(totals.{{ reduction }}, 0) end as {{ reduction }},
         {% endfor %}
         coalesce(totals.surcharges, 0) as surcharges,
         coalesce(totals.tips, 0) as tips,
+        coalesce(totals.voids, 0) as voids,
         coalesce(totals.gift_cards, 0) as gift_cards_sold,
         coalesce(totals.payments, 0) as payments,
 

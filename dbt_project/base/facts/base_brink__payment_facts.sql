@@ -22,6 +22,7 @@ facts as (
         payments.payment_business_date,
         payments.tender_id,
         payments.order_id,
+        payments.employee_id,
         coalesce(orders.is_closed, false) as is_closed,
         coalesce(payments.amount, 0) as amount,
         coalesce(payments.tip_amount, 0) as tips

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
@@ -48,6 +49,10 @@ class Dbt(ExitStack):
     def _start(self) -> "subprocess.Popen[bytes]":
         if self._process is None:
             self.enter_context(self.session.lock(self.folder / "dbt.lock"))
+            # dbt's partial parsing can keep a column that the project no longer has.
+            if not (mark := self.folder / "target" / self.fingerprint).exists():
+                shutil.rmtree(mark.parent, ignore_errors=True)
+                mark.mkdir(parents=True)
             # DBT_EMPTY, DBT_DEFER and the like are meant for the user's own project.
             environment = {
                 name: value
@@ -102,7 +107,8 @@ class Dbt(ExitStack):
                         else f"Warning: the dbt test {test} found {count:,} rows."
                     )
                 elif name == "JinjaLogInfo" and " breaks " in message:
-                    errors.append(message)
+                    table = message.split()[0].rpartition(".")[2]
+                    errors = [*(e for e in errors if f" {table}_invariants " not in e), message]
                 elif name in _ERROR_EVENTS and "configured to fail" not in message:
                     # A warehouse quotes the value that it could not cast.
                     errors.append(mask_numbers(" ".join(message.split()))[:600])

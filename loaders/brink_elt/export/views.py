@@ -50,7 +50,7 @@ def unload(
     with session.scratch() as scratch:
         sql = f"select * from {view} where {ledger.within(selection)}"
         rows = ledger.warehouse.fetch(sql, None, scratch)
-    rows = rows.sort_by([(name, "ascending") for name in rows.column_names[:5]])
+    rows = rows.sort_by([(name, "ascending") for name in rows.column_names])
     folder, _, name = url.rpartition("/")
     open_store(folder).write(name, _to_csv(rows) if suffix == "csv" else to_parquet(rows))
     session.result.notes.append(f"Wrote {rows.num_rows:,} rows to {url}")
