@@ -35,8 +35,14 @@ def postgres(tmp_path, s3_endpoint):
 
 @pytest.fixture
 def second_night(postgres):
-    """One night is published, and the next has landed: a new day, and a correction."""
-    grant(postgres, "One user")
+    """One night is published, and the next has landed: a new day, and a correction.
+
+    An administrator has made the schemas, and the user may not create any.
+    """
+    postgres.sql("create user brink")
+    postgres.sql(f"grant temp on database {server.DATABASE} to brink")
+    for schema in ("landing", "brink_base", "staging", "presentation", "audit"):
+        postgres.sql(f"create schema {schema} authorization brink")
     postgres.configure(export=False)
     postgres.put("s1.json", orders())
     postgres.cli("run")

@@ -22,6 +22,8 @@ def _steps(match, operator):
 _REWRITES = [
     (r"diststyle \w+|(compound\s+)?(distkey|sortkey)\s*\([^)]*\)|with no schema binding", ""),
     (r" password disable", ""),
+    # Redshift's cast cuts the digits past the scale, where PostgreSQL's would round them.
+    (r" as decimal\(38, 20\)", " as numeric"),
     (r"set enable_case_", "set redshift.enable_case_"),
     (r"\b(json_serialize|regexp_replace)\(", r"rs_\1("),
     (r"\bmedian\(", "percentile_cont(0.5) within group (order by "),

@@ -68,6 +68,7 @@ CONSTRUCTS = [
     "Schema",
     "ColumnDef",
     "ColumnConstraint",
+    "DefaultColumnConstraint",
     "NotNullColumnConstraint",
     "Properties",
     "TemporaryProperty",
