@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SLOW := redshift or packaging
+SLOW := redshift or packaging or docs
 
 .PHONY: install demo generate test test-slow lint bench
 
@@ -21,7 +21,7 @@ generate: install
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m 'not ($(SLOW) or live)'
 
-# Redshift through the stand-in and on PostgreSQL, and the wheel, git and dbt package installs.
+# Redshift through the stand-in and on PostgreSQL, the installs, and the blocks of the manual.
 test-slow: install
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal -m '$(SLOW)'
 

@@ -6,9 +6,11 @@ Name cases to run only those. The S3 cases need BRINK_TEST_MINIO, the path of a 
 import json
 import os
 import platform
+import re
 import shutil
 import sys
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -16,12 +18,15 @@ from pathlib import Path
 from statistics import median
 from timeit import timeit
 
+import duckdb
 import psutil
 
+from brink_elt.project import tables
 from brink_elt.reader import privacy, read_orders
 from brink_elt.samples import generate_day, to_json, to_xml
-from measure import RIVALS, brink, dataset, day, fresh, measure, project_for
-from support import s3, spellings
+from measure import RIVALS, SHAPES, brink, dataset, day, fresh, measure, project_for
+from support import released, s3, spellings
+from support.checkout import copy_checkout, edit
 from support.environment import isolate
 from support.project import BIN, REPOSITORY, Project, fleet_key
 
@@ -46,21 +51,72 @@ def dlt(source, format, orders, file_format="parquet"):
     return cost
 
 
-def against_dlt(stores, days, orders, format, export=False):
-    source, total = dataset(stores, days, orders, format), stores * days * orders
-    project, ours = run(source, format, total)
-    name = f"{total:,} orders, {stores * days:,} {format} files"
-    if export:
-        cost = brink(project, "export")
-        say(f"export of {total:,} orders", cost, f"adds {cost.seconds / ours.seconds:.0%}")
-    theirs = dlt(source, format, total)
-    say(name, f"brink-elt {ours}", f"dlt {theirs}", f"{theirs.seconds / ours.seconds:.2f}x")
+def against_dlt(stores, days, orders, format, shapes=SHAPES, is_large=False):
+    for shape in shapes:
+        source, total = dataset(stores, days, orders, format, shape), stores * days * orders
+        project, ours = run(source, format, total)
+        if is_large and format == "json":
+            cost = brink(project, "export")
+            say(f"export of {total:,} orders", cost, f"adds {cost.seconds / ours.seconds:.0%}")
+            folder = fresh("floor")
+            script = [BIN / "python", Path(__file__).with_name("floor.py"), source, "floor.duckdb"]
+            floor = measure(script, folder)
+            assert int(floor.out) == total
+            say("the floor", floor, f"we take {ours.seconds / floor.seconds:.1f}x")
+        theirs = dlt(source, format, total)
+        name = f"{total:,} orders, {stores * days:,} {format} files, {shape}"
+        say(name, f"brink-elt {ours}", f"dlt {theirs}", f"{theirs.seconds / ours.seconds:.2f}x")
 
 
 def small():
     for format in ("json", "xml"):
         against_dlt(10, 10, 500, format)
-    say("dlt with jsonl files, 50,000 orders", dlt(dataset(10, 10, 500), "json", 50_000, "jsonl"))
+
+
+def versions():
+    """A first load and a night, in turns: as now, without the newer views, and as in 0.1.0."""
+    folder, source = fresh("versions"), dataset(10, 13, 500)
+    fewer = copy_checkout(folder / "fewer views")
+    newer = "order_lines|day_part_|destination_|tax_summ|discount_summ|employee_|unnamed|restated_"
+    for path in fewer.rglob("*.*"):
+        if re.match(f"brink_({newer}|summaries)|base_brink__amount", path.name):
+            path.unlink()
+    edit(fewer / "dbt_project/base/base_brink__published.sql", "amount_facts", "order_facts")
+    checkouts = (REPOSITORY, fewer, released.check_out(folder / "0.1.0"))
+    projects, firsts, nights = {}, defaultdict(list), defaultdict(list)
+    for _ in range(3):
+        for checkout in checkouts:
+            shutil.rmtree(root := folder / f"{checkout.name} run", ignore_errors=True)
+            project = projects[checkout] = Project(root)
+            project.source_url = str(source)
+            project.environment["PYTHONPATH"] = str(checkout / "loaders")
+            project.configure(export=False)
+            firsts[checkout].append(module(project, "run", "--to", day(9)).seconds)
+    for number in (10, 11, 12):
+        for checkout, project in projects.items():
+            nights[checkout].append(module(project, "run", "--to", day(number)).seconds)
+    for checkout, name in zip(checkouts, ("now", "without the newer views", "0.1.0"), strict=True):
+        first, night = median(firsts[checkout]), median(nights[checkout])
+        say(name, f"50,000 orders {first:.2f} s", f"a night {night:.2f} s")
+
+
+def module(project, *arguments):
+    return measure([BIN / "python", "-m", "brink_elt", *arguments], project.root, project.environment)
+
+
+def views(project):
+    """Seconds to read every column of each view: for all dates, and for one."""
+    with duckdb.connect(project.database, read_only=True) as connection:
+        connection.execute("set enable_progress_bar = false")
+        for layer in ("presentation", "audit"):
+            for view in tables(layer):
+                query = f"select max(hash(shown)) from {layer}.{view} as shown"
+                queries = [query, f"{query} where business_date = '{day(7)}'"]
+                times = [
+                    timeit(lambda sql=sql: connection.execute(sql).fetchall(), number=1)
+                    for sql in queries[: 1 if view in ("schema_drift", "unnamed") else 2]
+                ]
+                say(f"  {layer}.{view}", *(f"{seconds:.2f} s" for seconds in times))
 
 
 def scale():
@@ -78,8 +134,12 @@ def scale():
         say("  one more day (median of 3)", f"{nights[-1]:.2f} s", f"{nights[-1] / nights[0]:.2f}x")
         say("  nothing new", brink(project, "run"))
         say("  status", brink(project, "status"))
+        say("  doctor", brink(project, "doctor"))
+        lines = ("--model", "order_lines", "--to-url", "lines.parquet", "--to", day(days + 2))
+        say("  export --model order_lines", brink(project, "export", *lines))
         one_day = ("--tenant", "s000", "--business-date", day(0), "--force-reset")
         say("  normalize one tenant-day", brink(project, "normalize", *one_day))
+        views(project)
         age = (day(0).today() - day(1)).days
         say("  retain, showing", brink(project, "retain", "--older-than-days", age))
         say("  retain one date", brink(project, "retain", "--older-than-days", age, "--apply"))
@@ -183,6 +243,7 @@ def snapshot():
             ("100 tenants", {}),
         ):
             project.database.unlink(missing_ok=True)
+            project.workspace_url = f"s3://data/{name.split()[0]}"
             project.configure(source)
             ours = brink(project, "snapshot")
             say(f"snapshot, {name}", ours, f"{theirs.seconds / ours.seconds:.2f}x")
@@ -220,10 +281,11 @@ def watch(project, client):
 
 
 CASES = {
-    "json": lambda: against_dlt(10, 50, 500, "json", export=True),
+    "json": lambda: against_dlt(10, 50, 500, "json", is_large=True),
     "xml": lambda: against_dlt(10, 50, 500, "xml"),
     "small": small,
     "files": lambda: against_dlt(100, 200, 5, "json"),
+    "versions": versions,
     "scale": scale,
     "days": many_days,
     "guards": guards,

@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 import psutil
 
-from brink_elt.samples import write_fleet
-from support.project import BIN, REPOSITORY, Project
+from brink_elt.samples import generate_day, to_json, to_xml
+from shapes import uneven_day
+from support.project import BIN, REPOSITORY, Project, fleet_key
 
 BENCH = REPOSITORY / ".bench"
 RIVALS = BENCH / "rivals" / "bin"
 FIRST_DAY = date(2024, 1, 1)
+SHAPES = {"plain": generate_day, "uneven": uneven_day}
 
 
 class Cost(NamedTuple):
@@ -34,16 +36,22 @@ def day(number):
     return FIRST_DAY + timedelta(days=number)
 
 
-def dataset(stores, days, orders, format="json"):
+def dataset(stores, days, orders, format="json", shape="plain"):
     """A Fleet source with one file for each store and day. It is generated once and kept."""
-    root = BENCH / "data" / f"{stores}x{days}x{orders}-{format}"
+    root = BENCH / "data" / f"{stores}x{days}x{orders}-{format}{'-uneven' * (shape != 'plain')}"
     if not (root / "complete").exists():
-        names = [f"s{number:03}" for number in range(stores)]
-        write = partial(write_fleet, root, "Acme", names, orders_per_day=orders, format=format)
+        write = partial(_write_day, root, stores, orders, format, shape)
         with ProcessPoolExecutor() as pool:
-            list(pool.map(write, ([day(number)] for number in range(days))))
+            list(pool.map(write, map(day, range(days))))
         (root / "complete").touch()
     return root
+
+
+def _write_day(root, stores, orders, format, shape, when):
+    for store in (f"s{number:03}" for number in range(stores)):
+        path = root / fleet_key(f"{store}.{format}", when)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((to_xml if format == "xml" else to_json)(SHAPES[shape](store, when, orders)))
 
 
 def fresh(name):

@@ -17,7 +17,7 @@ pytestmark = [
 
 def grant(project, heading):
     """Run the SQL under a heading of the docs, as an administrator would."""
-    page = (REPOSITORY / "docs" / "redshift.md").read_text()
+    page = (REPOSITORY / "docs" / "first-night.md").read_text()
     [script] = re.findall(rf"### {heading}\n(?:(?!```).)*```sql\n(.*?)```", page, re.DOTALL)
     for statement in script.split(";")[:-1]:
         project.sql(statement)

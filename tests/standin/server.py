@@ -81,6 +81,11 @@ class StandIn:
     def sql(self, query):
         return self.database.execute(query).fetchall()
 
+    def script(self, statements):
+        """Run Redshift SQL in one session, and return the last statement's rows."""
+        session = _Session(self)
+        return [session.execute(sql) for sql in statements.split(";")][-1][1]
+
     def drop_schemas(self):
         for schema in ("presentation", "audit", "staging", "brink_base", "landing"):
             self.sql(f"drop schema if exists {schema} cascade")
