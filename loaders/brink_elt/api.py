@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from datetime import date
 from functools import partial
 
+from msgspec.structs import replace
+
 from . import pipeline
 from .errors import BrinkError, SettingsError
 from .export import parquet
@@ -275,7 +277,7 @@ def status(settings: Settings, selection: Selection = EVERYTHING) -> Status:
 
 
 def doctor(settings: Settings) -> list[Check]:
-    """Check the settings, the stores and the warehouse."""
+    """Check the settings, the sources, the tokens and the warehouse."""
     return _doctor.doctor(new_session(settings))
 
 
@@ -295,6 +297,8 @@ def watch(
     url = queue_url or settings.queue_url
     if url is None:
         raise SettingsError("`watch` needs --queue-url, or queue_url in the settings.")
+    # Events are about files. An API source is for `run`, on a schedule.
+    settings = replace(settings, sources=tuple(s for s in settings.sources if not s.is_api))
     connect = partial(open_session, settings, "event")
     stop = stop or threading.Event()
     return watch_queue(settings, connect, url, window, until_empty, build, stop, on_round)

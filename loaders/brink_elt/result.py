@@ -50,6 +50,8 @@ class Failure:
 
 @dataclass
 class Result:
+    """`api_calls` is how many GetOrders calls were planned, and `api_seconds` their pauses."""
+
     snapshots: list[SnapshotResult] = field(default_factory=list)
     days: list[DayResult] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
@@ -58,6 +60,8 @@ class Result:
     vanished_files: int = 0
     dbt: Literal["not run", "passed", "failed"] = "not run"
     exported_days: int = 0
+    api_calls: int = 0
+    api_seconds: float = 0
 
     def error(self, message: str, day: tuple[str, date] | None = None) -> None:
         tenant_id, when = day or (None, None)

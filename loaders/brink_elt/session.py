@@ -47,6 +47,9 @@ class Session:
     earlier_seq: int = 0
 
     def store(self, source: Source) -> Store:
+        """An API's replies are files by the time that they are read: see sources/inbox.py."""
+        if source.is_api:
+            return self.workspace
         return open_store(source.url, self.settings.copy_concurrency, source.requester_pays)
 
     def source_of(self, day: Day) -> Source:

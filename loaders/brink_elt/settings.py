@@ -3,9 +3,13 @@
 import os
 import re
 import tomllib
-from datetime import date
+from contextlib import suppress
+from datetime import date, time
+from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -28,6 +32,16 @@ Days = Annotated[int, Meta(ge=0, le=36_500)]
 Dates = Annotated[tuple[date, ...], Meta(max_length=2500)]
 SchemaName = Annotated[str, Meta(pattern=r"^[a-z_][a-z0-9_]{0,126}\Z")]
 
+_API_SETTINGS = (
+    "access_token_env",
+    "lookback_days",
+    "seconds_between_calls",
+    "concurrent_calls",
+    "timeout_seconds",
+    "day_ends_at",
+)
+_SETTINGS_OF_ANY_SOURCE = ("url", "folder", "max_object_bytes", "allow_other_business_dates")
+
 
 class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
@@ -48,6 +62,16 @@ class Source(_Section, frozen=True):
     landing: Landing | None = None
     land_card_data: bool | None = None
     requester_pays: bool = False
+    access_token_env: str | None = None
+    lookback_days: Annotated[int, Meta(ge=1, le=366)] = 3
+    seconds_between_calls: Annotated[float, Meta(ge=0, le=86_400)] = 120
+    concurrent_calls: Annotated[int, Meta(ge=1, le=64)] = 5
+    timeout_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 300
+    day_ends_at: Annotated[time, Meta(tz=False)] = time(4)
+
+    @property
+    def is_api(self) -> bool:
+        return self.url.startswith(("https://", "http://"))
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -66,6 +90,8 @@ class Source(_Section, frozen=True):
 class Tenant(_Section, frozen=True):
     name: str | None = None
     region: str | None = None
+    location_token_env: str | None = None
+    source: str | None = None
     time_zone: str | None = None
     opened: date | None = None
     closed: date | None = None
@@ -85,7 +111,7 @@ class Retention(_Section, frozen=True):
     receipt_days: Days | None = None
 
 
-class Settings(_Section, frozen=True):
+class Settings(_Section, frozen=True, dict=True):
     company_id: str
     workspace: str
     export: bool = True
@@ -110,6 +136,18 @@ class Settings(_Section, frozen=True):
     @property
     def tenant_ids(self) -> set[str]:
         return {*self.tenants, *(source.tenant_id for source in self.sources if source.tenant_id)}
+
+    @cached_property
+    def api_stores(self) -> dict[str, Source]:
+        """The stores that have a location token, each with the source to ask."""
+        return {
+            name: source
+            for name, tenant in sorted(self.tenants.items())
+            for source in self.sources
+            if tenant.location_token_env
+            and source.is_api
+            and tenant.source in (None, source.folder)
+        }
 
     def tenant(self, tenant_id: str) -> Tenant:
         """A store's own settings, filled in from the top level."""
@@ -138,7 +176,9 @@ def load_settings(path: str | os.PathLike[str] = "brink-elt.toml") -> Settings:
 
 def _resolve(settings: Settings, base: Path) -> Settings:
     sources = tuple(
-        replace(
+        _resolve_api(source)
+        if source.is_api
+        else replace(
             source,
             url=_location(source.url, base),
             landing=source.landing or settings.landing,
@@ -157,11 +197,33 @@ def _resolve(settings: Settings, base: Path) -> Settings:
     )
 
 
+def _resolve_api(source: Source) -> Source:
+    """The url is never shown, since a wrong one may hold a token."""
+    url, is_loopback = urlsplit(source.url), False
+    with suppress(ValueError):
+        is_loopback = url.hostname == "localhost" or ip_address(url.hostname or "").is_loopback
+    plain = r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[\w-]+)*/?"
+    if not re.fullmatch(plain, source.url, re.ASCII) or len(source.url) > 300:
+        raise ValueError(
+            "the url of an API source is the server alone, as in https://api.example.invalid, "
+            "with no Sales2.svc, login or query"
+        )
+    if url.scheme == "http" and not is_loopback:
+        raise ValueError("the url of an API source needs https, or its tokens could be read")
+    default = Source(source.url, source.folder, format=source.format)
+    for name in {*source.__struct_fields__} - {*_API_SETTINGS, *_SETTINGS_OF_ANY_SOURCE}:
+        if getattr(source, name) not in (getattr(default, name), "prepared"):
+            raise ValueError(f"source {source.folder!r}: {name} is for files, and this is an API")
+    return replace(source, url=source.url.rstrip("/"), format="xml", landing="prepared")
+
+
 def _location(url: str, base: Path) -> str:
     if re.fullmatch(r"s3://[A-Za-z0-9._-]+(/.*)?", url):
         return url.rstrip("/")
     if "://" in url or not url:
-        raise ValueError("a source's url and the workspace must be s3://bucket/prefix or a folder")
+        raise ValueError(
+            "a source's url and the workspace must be s3://bucket/prefix or a folder. A source may also be https://"
+        )
     return str((base / Path(url).expanduser()).resolve())
 
 
@@ -193,6 +255,41 @@ def _check(settings: Settings) -> None:
         except (ValueError, re.error) as error:
             raise ValueError(f"source {source.folder!r}: {error}") from None
         seen.add((source.url, source.folder, source.format))
+    _check_api_stores(settings)
+
+
+def _check_api_stores(settings: Settings) -> None:
+    folders = [source.folder for source in settings.sources if source.is_api]
+    if len(set(folders)) < len(folders):
+        raise ValueError("two API sources have the same folder. Give each a name of its own")
+    users: dict[str, str] = {}
+    for name, tenant in settings.tenants.items():
+        if tenant.location_token_env is None:
+            if tenant.source:
+                raise ValueError(f"tenants.{name} has a source, so it needs location_token_env")
+            if folders and len(folders) == len(settings.sources) and not tenant.closed:
+                raise ValueError(f"tenants.{name} needs location_token_env, or its `closed` date")
+            continue
+        _check_variable(f"tenants.{name}.location_token_env", tenant.location_token_env)
+        if (other := users.setdefault(tenant.location_token_env, name)) != name:
+            raise ValueError(f"tenants.{other} and tenants.{name} have the same location_token_env")
+        if not folders:
+            raise ValueError(f"tenants.{name} has a location token, but no source has an https url")
+        if tenant.source not in folders and (tenant.source or len(folders) > 1):
+            raise ValueError(f"tenants.{name} needs `source`, one of: {', '.join(folders)}")
+    if idle := set(folders) - {source.folder for source in settings.api_stores.values()}:
+        raise ValueError(
+            f"source {min(idle)!r} has no store. Add a [tenants.<id>] with location_token_env"
+        )
+
+
+def _check_variable(setting: str, name: str | None) -> None:
+    """Capitals tell a variable's name from a token that was pasted here, which must not be shown."""
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,127}", name or ""):
+        raise ValueError(
+            f"{setting} must be the name of an environment variable in capitals, such as "
+            "BRINK_TOKEN. The token itself goes in that variable"
+        )
 
 
 def _check_id(name: str) -> None:
@@ -204,6 +301,12 @@ def _check_source(source: Source, settings: Settings) -> None:
     folder = source.folder
     if "/" in folder or not folder.strip(". ") or not folder.isprintable() or len(folder) > 64:
         raise ValueError("folder must be one name of up to 64 characters, without a slash")
+    if source.is_api:
+        _check_variable("access_token_env", source.access_token_env)
+        return
+    for name in _API_SETTINGS:
+        if getattr(source, name) != getattr(Source(source.url, folder), name):
+            raise ValueError(f"{name} is for Brink's API, whose url starts with https://")
     in_path = set(re.compile(source.path_pattern or "").groupindex)
     if source.path_pattern and not in_path >= {"year", "month", "day"}:
         raise ValueError("path_pattern needs the groups year, month and day")

@@ -213,7 +213,7 @@ create table if not exists {{ schema }}.brink_names (
     origin varchar(8) not null,
     name varchar(1024),
     category varchar(1024),
-    is_hashed boolean not null default false
+    is_hashed boolean
 ) {{ 'diststyle all' if warehouse == 'redshift' }};
 {% endmacro %}
 

@@ -16,7 +16,7 @@ from .options import Command, configured, flag, reported, requester, selected
 @options.as_json
 @click.version_option(package_name="brink-elt")
 def main(config: str | None, as_json: bool) -> None:
-    """Turn PAR Brink GetOrders files into tested staging tables.
+    """Turn PAR Brink GetOrders replies into tested staging tables.
 
     Exit status: 0 done, or nothing new; 1 a test failed, or a selected tenant-day is failed or
     held; 2 wrong usage or settings, or a ledger and a workspace that do not match.
@@ -43,11 +43,17 @@ def demo(folder: str, as_json: bool) -> bool:
 @main.command()
 @reported
 @options.config
-def init(config: str | None, as_json: bool) -> bool:
+@click.option(
+    "--source",
+    type=click.Choice(["files", "api"]),
+    default="files",
+    help="Saved replies in a folder or bucket (the default), or Brink's API.",
+)
+def init(config: str | None, source: str, as_json: bool) -> bool:
     """Write a commented brink-elt.toml."""
     from .starter import write_settings
 
-    return write_settings(options.config_path(config), as_json)
+    return write_settings(options.config_path(config), source, as_json)
 
 
 @command
@@ -202,7 +208,7 @@ def status(as_json: bool, check: bool, **arguments: Any) -> bool:
 
 @command
 def doctor(as_json: bool, **arguments: Any) -> bool:
-    """Check the settings, the stores and the warehouse."""
+    """Check the settings, the sources, the tokens and the warehouse."""
     from .. import api
 
     return show.checks(api.doctor(**arguments), as_json)

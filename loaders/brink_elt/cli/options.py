@@ -35,7 +35,7 @@ def flag(name: str, help: str) -> Callable[[Command], Command]:
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 full = flag("--full", "Take every selected tenant-day, changed or not.")
 accept_removals = flag("--accept-removals", "Release the hold loses_orders, and no other.")
-dry_run = flag("--dry-run", "Show the files, bytes and dates to take, and change nothing.")
+dry_run = flag("--dry-run", "Show what would be taken or asked for, and change nothing.")
 reason = click.option("--reason", required=True, help="Why. It is kept in the ledger.")
 build = click.option(
     "--build/--no-build", default=True, help="Also run dbt and the export (the default)."

@@ -227,7 +227,7 @@ class Name(NamedTuple):
     origin: str
     name: str | None
     category: str | None = None
-    is_hashed: bool = False
+    is_hashed: bool | None = False
 
     @property
     def key(self) -> tuple[str, str, int, str]:

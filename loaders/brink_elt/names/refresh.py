@@ -1,6 +1,7 @@
 """Bring the stored names level with the file, the lookups, the renames and `personal_data`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
 
 from ..errors import BrinkError, printable, some
 from ..ledger import names, queries
@@ -8,13 +9,17 @@ from ..ledger.records import Name
 from ..reader import Treatment
 from ..selection import Selection
 from ..session import Session
+from ..settings import Settings
 from .kinds import API, EMPLOYEE
+from .lookups import look_up
 from .spreadsheet import read_sheet
 
 
 def refresh_names(session: Session, selection: Selection) -> None:
     """What cannot be read is reported, and keeps the names that it gave before."""
-    settle_names(session, _from_file(session), [])
+    settings = session.settings
+    stores = [name for name in settings.api_stores if _may_have_news(settings, name, selection)]
+    settle_names(session, _from_file(session), look_up(session, stores) if stores else ())
 
 
 def settle_names(
@@ -33,6 +38,15 @@ def settle_names(
         names.change(session.ledger, session.workspace, edit)
     except BrinkError as error:
         session.result.error(f"The names were not stored: {error}. The next run tries again.")
+
+
+def _may_have_news(settings: Settings, tenant_id: str, selection: Selection) -> bool:
+    """A store that closed long ago may have no tokens left, so it is asked only for a backfill."""
+    lookback = timedelta(days=settings.api_stores[tenant_id].lookback_days + 1)
+    since = (selection.start or date.min) if selection.is_dated else date.today() - lookback
+    return selection.has_tenant(tenant_id) and since <= (
+        settings.tenants[tenant_id].closed or since
+    )
 
 
 def _from_file(session: Session) -> list[Name] | None:

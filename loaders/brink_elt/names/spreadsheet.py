@@ -62,24 +62,25 @@ def _text(path: str) -> str:
 def _table(text: str) -> tuple[list[str], Rows]:
     """The separator is whichever one gives a header."""
     for separator in ",;\t|":
-        rows = _rows(text, separator)
+        lines = io.StringIO(text, newline="")
         with suppress(_Bad):
-            for _, cells in islice(rows, _HEADER_WITHIN):
+            # A title may hold any quotes. In the table, one that is left open would swallow rows.
+            for number, cells in islice(_rows(lines, separator, 0, strict=False), _HEADER_WITHIN):
                 header = list(map(_word, cells))
                 if set(header) >= set(_REQUIRED):
-                    return header, rows
+                    return header, _rows(lines, separator, number, strict=True)
     raise _Bad(
         f"has no header in its first {_HEADER_WITHIN} rows. Start it with the row "
         'kind,id,name and save it as "CSV UTF-8"'
     )
 
 
-def _rows(text: str, separator: str) -> Rows:
+def _rows(lines: io.StringIO, separator: str, above: int, strict: bool) -> Rows:
     """The rows that are not empty, numbered as a spreadsheet shows them."""
-    lines, number = io.StringIO(text, newline=""), 0
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = above
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     try:
-        for number, row in enumerate(reader, 1):
+        for number, row in enumerate(reader, above + 1):
             if any(row) and any(cells := list(map(tidy, row))):
                 yield number, cells
     except csv.Error as error:

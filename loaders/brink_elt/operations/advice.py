@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..land.jobs import signature
 from ..ledger import holds, life, queries
 from ..ledger.queries import Standing
-from ..ledger.records import Batch, Day
+from ..ledger.records import Batch, Day, Problem
 from ..project import NIGHTLY
 from ..selection import DayKey, Selection
 from ..session import Session
@@ -18,10 +18,15 @@ def next_commands(session: Session, standings: Sequence[Standing]) -> dict[DayKe
     contested = queries.contested(ledger, stuck) if days else set()
     good = _good_snapshots(session, days) if days else {}
 
+    # These could not be fetched or copied, whatever became of their earlier rows.
+    to_take = {(one.tenant_id, one.business_date) for one in ledger.select(Problem)}
+
     def command(standing: Standing) -> str | None:
         key, day = standing.key, days.get(standing.key)
         which = f"--tenant {key[0]} --business-date {key[1]}"
         restore = key in good and f"restore {which} --extract-batch-id {good[key]}"
+        if day is None and key in to_take:
+            return "load" if session.other_dbt_project else "run"
         if day is None:
             waits_for_export = standing.checkpoint == "tested" and not session.settings.export
             commands = {

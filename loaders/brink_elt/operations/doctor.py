@@ -11,8 +11,10 @@ from msgspec.structs import astuple
 from ..errors import BrinkError, printable
 from ..ledger import pairing, schema
 from ..ledger.records import FORMAT_VERSION
+from ..names.spreadsheet import read_sheet
 from ..session import Session
-from ..settings import Source
+from ..settings import Settings, Source
+from ..sources.client import Client, for_stores
 from ..sources.listing import Stray, locate
 from ..storage import Changed, Listed, Store
 from ..warehouse import DuckDBTarget, Incoming
@@ -52,12 +54,15 @@ def doctor(session: Session) -> list[Check]:
                 lambda: _preconditions(session),
                 "Use a store that enforces x-amz-copy-source-if-match, such as AWS S3 or MinIO.",
             )
-        for source in settings.sources:
+        for source in (source for source in settings.sources if not source.is_api):
             check(
                 f"source {source.folder}",
                 lambda: _source(session, source, can_write),  # noqa: B023
                 "Check the source's url, folder and patterns, and the right to list and read it.",
             )
+        checks += _stores(settings)
+        if settings.names:
+            check("names", lambda: _names(settings), "")
         if isinstance(session.target, DuckDBTarget):
             check("warehouse", lambda: _duckdb(session), "Check BRINK_ELT_DUCKDB_PATH.")
         elif check("warehouse", lambda: _connection(session), ""):
@@ -120,6 +125,25 @@ def _source(session: Session, source: Source, can_write: bool) -> str:
                 store, listed.key, store.etag(listed), listed.size, f"{scratch.prefix}probe"
             )
     return printable(f"listed{' and copied' * can_write} {store.uri(listed.key)}")
+
+
+def _stores(settings: Settings) -> list[Check]:
+    def try_tokens(client: Client) -> Check:
+        name, url = f"store {client.tenant_id}", client.source.url
+        try:
+            client.try_tokens()
+        except BrinkError as error:
+            return Check(name, False, f"{url}: {error}.")
+        advice = ". Set time_zone, or its days end by this machine's clock"
+        has_zone = settings.tenant(client.tenant_id).time_zone is not None
+        return Check(name, True, f"{url} accepts its tokens{advice * (not has_zone)}")
+
+    return for_stores(settings, [*settings.api_stores], try_tokens)
+
+
+def _names(settings: Settings) -> str:
+    sheet = read_sheet(settings.names or "", settings.company_id)
+    return printable(f"read {len(sheet.names):,} names from {settings.names}")
 
 
 def _first_eligible(source: Source, store: Store) -> Listed:

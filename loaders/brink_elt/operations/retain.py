@@ -47,6 +47,9 @@ def retain(session: Session, older_than_days: int | None, apply: bool) -> Retent
         k for area in ("summary", "completed") for k in records(session, area, past_receipts)
     ]
     abandoned, temporary = _abandoned(session)
+    # A reply that a killed run left may belong to a store that is never asked again.
+    replies = workspace.list(keys.inbox(ledger.company_id))
+    temporary += [r.key for r in replies if (day := keys.day_of_reply(r.key)) and old.has(*day)]
     found = RetentionPlan(
         cutoff,
         len({file.key for file in files}),

@@ -65,8 +65,14 @@ def status(session: Session, selection: Selection) -> Status:
     tenants = session.tenants(*() if unknown else selection.tenants)
     standings = queries.standings(ledger, selection, tenants)
     commands = next_commands(session, standings)
+
+    def message(standing: queries.Standing) -> str | None:
+        if standing.status == "missing" and standing.tenant_id in session.settings.api_stores:
+            return "Brink has not been asked for this date."
+        return standing.message
+
     days = [
-        DayStatus(*s.key, s.status, s.order_count, s.net_sales, s.message, commands.get(s.key))
+        DayStatus(*s.key, s.status, s.order_count, s.net_sales, message(s), commands.get(s.key))
         for s in standings
     ]
     problems = [

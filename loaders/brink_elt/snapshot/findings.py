@@ -32,7 +32,8 @@ def report(session: Session, found: Survey) -> list[Problem]:
 
 def record(session: Session, selection: Selection, found: Survey) -> None:
     ledger = session.ledger
-    problems = set(report(session, found))
+    # An unfinished day is no error, but its row keeps it from counting as loaded.
+    problems = {*report(session, found), *found.unfinished}
 
     def commit() -> None:
         # A listing that is narrowed by date cannot clear a problem that has no date.
@@ -51,6 +52,7 @@ def record(session: Session, selection: Selection, found: Survey) -> None:
     if has_news or found.restamped or changed_days(session, found, days):
         ledger.commit(commit)
     session.publish_tenants()
+    _clear_inbox(session, found)
 
 
 def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> list[Day]:
@@ -63,6 +65,14 @@ def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> li
         day = days.get(key) or life.new(session.settings.company_id, *key, source)
         after[key] = life.refused(day, files, message)
     return [day for key, day in after.items() if day != days.get(key)]
+
+
+def _clear_inbox(session: Session, found: Survey) -> None:
+    """A reply whose copy failed stays, and saves the next run its call."""
+    failed = {(one.tenant_id, one.business_date) for one in found.problems}
+    done = [one.key for key, its in found.replies.items() if key not in failed for one in its]
+    if done:
+        session.workspace.delete(done)
 
 
 def _failed_snapshots(session: Session, found: Survey, days: list[Day]) -> list[Batch]:

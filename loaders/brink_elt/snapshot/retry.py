@@ -9,6 +9,7 @@ from ..ledger.records import EXTRACT_RAW, Batch, File
 from ..selection import Selection
 from ..session import Session
 from . import findings
+from .ask import ask
 from .survey import Retake, survey
 from .take import Taken, record, start, take_all
 
@@ -30,7 +31,7 @@ def snapshot_as(session: Session, batch_id: str, selection: Selection, retake: R
         if not inventory.is_complete(workspace, known):
             workspace.delete_under(inventory.keys_of(known).batch_prefix)
 
-    found = survey(session, selection, retake)
+    found = survey(session, selection, retake, ask(session, selection, retake.unchanged))
     if len(found.takes) > 1:
         raise SettingsError("A snapshot holds one tenant of one source. Choose it with --tenant.")
     for take in found.takes:
@@ -47,6 +48,7 @@ def snapshot_as(session: Session, batch_id: str, selection: Selection, retake: R
             if {(one.key, one.etag) for one in listed}
             == {(file.source_key, file.etag) for file in files if file.business_date == when}
         }
+        found.replies.clear()
         record(session, found, [Taken(replace(take, days=unchanged), batch, files)])
     findings.record(session, selection, found)
 

@@ -11,9 +11,14 @@ from ..ledger.records import Day, File, Problem
 from ..selection import EVERYTHING, DayKey, Selection
 from ..session import Session
 from ..settings import Source
+from ..sources import inbox
 from ..sources.listing import Listing, list_source, offences
-from ..storage import Listed
+from ..storage import Listed, keys
+from .ask import Asked
 from .changes import Comparison, Pair, compare, fill_etags
+from .wanted import is_unfinished
+
+_UNFINISHED = "Brink was asked before this date had ended. The first run after its end asks again."
 
 
 class Retake(NamedTuple):
@@ -56,6 +61,9 @@ class Survey:
     restamped: list[File] = field(default_factory=list)
     vanished: list[str] = field(default_factory=list)
     ignored: int = 0
+    # The replies in the inbox, and the days whose last reply is from before their end.
+    replies: dict[DayKey, list[Listed]] = field(default_factory=dict)
+    unfinished: list[Problem] = field(default_factory=list)
 
 
 def problem(
@@ -66,15 +74,21 @@ def problem(
     return Problem(*origin, tenant_id, day, hashlib.sha256(message.encode()).hexdigest(), message)
 
 
-def survey(session: Session, selection: Selection, retake: Retake) -> Survey:
+def survey(session: Session, selection: Selection, retake: Retake, asked: Asked) -> Survey:
     if not session.settings.sources:
         raise SettingsError("The settings have no source. Add a [[sources]] section.")
     surveyor = _Surveyor(session, selection, retake)
     found, is_whole = surveyor.found, True
     for source in session.settings.sources:
         try:
-            surveyor.add(source, list_source(source, session.store(source), selection))
+            if source.is_api:
+                surveyor.add_replies(source, asked)
+            else:
+                surveyor.add_files(source, list_source(source, session.store(source), selection))
         except BrinkError as error:
+            if source.is_api:
+                # Going on would clear the errors that say which dates to ask for again.
+                raise
             found.problems.append(problem(session, source, None, None, str(error)))
             is_whole = False
     if is_whole:
@@ -97,11 +111,10 @@ class _Surveyor:
         self.claims: dict[DayKey, Source] = {}
         self.spellings = {name.lower(): name for name in queries.live_tenant_ids(session.ledger)}
 
-    def add(self, source: Source, listing: Listing) -> None:
+    def add_files(self, source: Source, listing: Listing) -> None:
         session, store, found = self.session, self.session.store(source), self.found
         found.ignored += listing.ignored
-        self.listed |= listing.days.keys()
-        found.present |= listing.days.keys() | listing.excluded
+        found.present |= listing.excluded
         if self.selection == EVERYTHING and not listing.days and not listing.strays:
             message = (
                 f"{store.uri(source.prefix)} has no eligible .{source.format} file "
@@ -123,13 +136,51 @@ class _Surveyor:
         for key in owned.keys() - listing.days.keys():
             if owned[key].state != life.WITHDRAWN:
                 found.vanished += (store.uri(old.source_key) for old in self.seen.get(key, ()))
-        known = [key for key in listing.days if key in owned]
-        pairs = [Pair(owned[key], listing.days[key], self.seen.get(key, [])) for key in known]
+        self._add(source, listing.days, owned, blocked)
+
+    def add_replies(self, source: Source, asked: Asked) -> None:
+        session, found = self.session, self.found
+        stores = {name for name, its in session.settings.api_stores.items() if its is source}
+        replies = inbox.waiting(
+            session.workspace, session.ledger.company_id, stores, self.selection
+        )
+        found.replies |= replies
+        taken_away = "Another loader took this reply from the workspace. Run again."
+        errors = dict.fromkeys(asked.stored - replies.keys(), taken_away) | asked.errors
+        found.problems += (
+            problem(session, source, *key, message)
+            for key, message in sorted(errors.items())
+            if key[0] in stores
+        )
+        owned = {key: day for key, day in found.days.items() if self._owns(source, day)}
+        # Brink still has the days that were not asked for.
+        self.listed |= owned.keys()
+        taken = self._add(source, {key: its[-1:] for key, its in replies.items()}, owned, {})
+        unfinished = {key for key in taken if keys.is_unfinished(replies[key][-1].key)} | {
+            key
+            for key, day in owned.items()
+            if key not in taken and is_unfinished(day, self.seen.get(key, ()))
+        }
+        found.unfinished += (problem(session, source, *key, _UNFINISHED) for key in unfinished)
+
+    def _add(
+        self,
+        source: Source,
+        days: dict[DayKey, list[Listed]],
+        owned: dict[DayKey, Day],
+        blocked: dict[str | None, str],
+    ) -> set[DayKey]:
+        """Returns the days that are to be taken."""
+        session, store, found = self.session, self.session.store(source), self.found
+        self.listed |= days.keys()
+        found.present |= days.keys()
+        known = [key for key in days if key in owned]
+        pairs = [Pair(owned[key], days[key], self.seen.get(key, [])) for key in known]
         comparisons = dict(zip(known, compare(session, store, pairs), strict=True))
 
         takes: dict[str, Take] = {}
-        for key, files in sorted(listing.days.items()):
-            if key in owned and not self._is_wanted(source, owned[key], comparisons[key]):
+        for key, files in sorted(days.items()):
+            if key in owned and not self._is_wanted(source, owned[key], comparisons[key], files):
                 continue
             tenant_id, when = key
             spelling = self._other_spelling(tenant_id)
@@ -146,9 +197,13 @@ class _Surveyor:
                 takes.setdefault(tenant_id, Take(source, tenant_id)).days[when] = files
         fill_etags(store, [files for take in takes.values() for files in take.days.values()])
         found.takes += takes.values()
+        return {(name, when) for name, take in takes.items() for when in take.days}
 
-    def _is_wanted(self, source: Source, day: Day, compared: Comparison) -> bool:
-        self.found.restamped += compared.restamped
+    def _is_wanted(
+        self, source: Source, day: Day, compared: Comparison, files: list[Listed]
+    ) -> bool:
+        # A reply leaves the inbox, so its stamp would never be met again.
+        self.found.restamped += () if source.is_api else compared.restamped
         if compared.error:
             self.found.problems.append(problem(self.session, source, *day.key, compared.error))
             self.found.present.discard(day.key)
@@ -166,6 +221,9 @@ class _Surveyor:
             # A person's decision stands, unless only the source can undo it and they ask for that.
             is_asked = self.retake.unchanged and self.selection.is_one_day
             return is_asked and (is_damaged or retention != {None})
+        if is_unfinished(day, self.seen.get(day.key, ())) and not keys.is_unfinished(files[0].key):
+            # The same bytes, but now they are known to be the whole day.
+            return True
         if compared.vanished:
             if self.retake.with_removals or day.state in (life.FAILED, life.HELD):
                 return True

@@ -14,7 +14,7 @@ from ..result import Failure
 from ..selection import Selection
 from ..session import Session
 from ..storage import Changed, Missing, threads_for
-from . import findings
+from . import ask, findings
 from .survey import Retake, Survey, Take, problem, survey
 
 _TENANTS_AT_ONCE = 4
@@ -35,8 +35,9 @@ def snapshot(
     on_work: Callable[[], object] = lambda: None,
 ) -> None:
     """A day that another loader records first is looked at again."""
+    asked = ask.ask(session, selection, retake.unchanged)
     for _ in range(_PASSES):
-        found = survey(session, selection, retake)
+        found = survey(session, selection, retake, asked)
         if found.takes:
             on_work()
         if take_all(session, found, [start(session, take) for take in found.takes]):
@@ -44,11 +45,13 @@ def snapshot(
         retake = retake._replace(unchanged=False)
     else:
         session.result.error("Another loader kept changing the same tenant-days. Run again.")
+        found.replies.clear()
     findings.record(session, selection, found)
 
 
 def dry_run(session: Session, selection: Selection, retake: Retake) -> None:
-    found = survey(session, selection, retake)
+    ask.dry_run(session, selection, retake.unchanged)
+    found = survey(session, selection, retake, ask.Asked())
     for take in found.takes:
         batch = start(session, take)
         files = _planned(session, take, batch)
@@ -118,7 +121,13 @@ def record(session: Session, found: Survey, wave: Sequence[Taken]) -> bool:
 
 
 def _planned(session: Session, take: Take, batch: Batch) -> list[File]:
-    names, uri = inventory.keys_of(batch), session.store(take.source).uri
+    names, source = inventory.keys_of(batch), take.source
+
+    def uri(key: str) -> str:
+        if source.is_api:
+            return f"{source.url}/Sales2.svc#{take.tenant_id}/{key.rpartition('/')[2]}"
+        return session.store(source).uri(key)
+
     owner = (batch.batch_id, batch.company_id, batch.tenant_id)
     return [
         File(*owner, when, key, uri(key), etag, size, modified, stamp, names.object(when, key))

@@ -1,1 +1,1 @@
-"""Where replies come from: a folder or a bucket of files."""
+"""Where replies come from: a folder or a bucket of files, or Brink's API."""

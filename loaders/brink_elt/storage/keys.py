@@ -14,6 +14,8 @@ _SNAPSHOT = re.compile(r"raw/[^/]+/tenant_id=[^/]+/entity=[^/]+/batch_id=([0-9a-
 _EXPORT = re.compile(
     r"load/[^/]+/tenant_id=([^/]+)/(?:_current|entity=[^/]+)/dt=(\d{4}-\d\d-\d\d)[./]"
 )
+_UNFINISHED = ".unfinished.xml"
+_REPLY = re.compile(r"raw/[^/]+/inbox/tenant_id=([^/]+)/(\d{4}-\d\d-\d\d)(?:\.unfinished)?\.xml")
 _RECORD = re.compile(r"\w+/company_id=[^/]+/tenant_id=([^/]+)/dt=(\d{4}-\d\d-\d\d)/([^/]+)")
 
 
@@ -39,6 +41,25 @@ def names(company_id: str) -> str:
 
 def raw(company_id: str) -> str:
     return records("raw", company_id)
+
+
+def inbox(company_id: str) -> str:
+    """Under raw/, since a reply holds card data."""
+    return f"{raw(company_id)}inbox/"
+
+
+def reply(company_id: str, tenant_id: str, day: date, has_ended: bool) -> str:
+    return f"{inbox(company_id)}tenant_id={tenant_id}/{day}{'.xml' if has_ended else _UNFINISHED}"
+
+
+def day_of_reply(key: str) -> tuple[str, date] | None:
+    match = _REPLY.fullmatch(key)
+    return (match[1], date.fromisoformat(match[2])) if match else None
+
+
+def is_unfinished(key: str) -> bool:
+    """True for a reply that was asked for before its business date had ended."""
+    return key.endswith(_UNFINISHED) and day_of_reply(key) is not None
 
 
 def batch_of(key: str) -> str | None:
