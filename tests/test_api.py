@@ -116,7 +116,7 @@ def test_a_date_that_had_not_ended_waits_until_it_is_asked_for_again(project, ap
         monkeypatch.setattr(f"brink_elt.snapshot.{module}.now", lambda: later)
     api.configure(source={"lookback_days": 1})
     project.cli("load")
-    assert api.asked() == [0, -1]
+    assert api.asked() == [-1, 0]
     assert standing(project, 0)["message"] is None
     project.cli("load")
     assert api.asked() == [-1]

@@ -98,6 +98,7 @@ def _explained(error: Exception) -> CallFailed:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return CallFailed(f"met a certificate that cannot be trusted ({cause.verify_message})")
     words: dict[type | tuple[type, ...], str] = {
+        exceptions.LocationValueError: "could not make sense of the source's url, or HTTPS_PROXY",
         exceptions.ProxyError: "could not get through the proxy in HTTPS_PROXY",
         exceptions.NameResolutionError: "could not find the host in the source's url",
         exceptions.ConnectTimeoutError: "could not connect to the source's url",
