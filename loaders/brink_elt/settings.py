@@ -222,7 +222,8 @@ def _location(url: str, base: Path) -> str:
         return url.rstrip("/")
     if "://" in url or not url:
         raise ValueError(
-            "a source's url and the workspace must be s3://bucket/prefix or a folder. A source may also be https://"
+            "a source's url and the workspace must be s3://bucket/prefix or a folder. "
+            "A source may also be Brink's API, at https://"
         )
     return str((base / Path(url).expanduser()).resolve())
 

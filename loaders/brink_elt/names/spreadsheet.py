@@ -129,7 +129,8 @@ def _name(company_id: str, header: list[str], cells: list[str]) -> Name | None:
         raise _Bad(f"has a bad tenant_id: it {ID_RULE}")
     if max(len(name.encode()), len(category.encode())) > NAME_BYTES:
         raise _Bad(f"has a name or category over the limit of {NAME_BYTES:,} bytes. Shorten it")
-    category *= kind == ITEM
+    if kind != ITEM:
+        category = ""
     if not (name or category):
         return None
     return Name(

@@ -184,7 +184,8 @@ def _duckdb(session: Session) -> str:
 
 def _connection(session: Session) -> str:
     schema.version(session.ledger)
-    [(user,)] = session.ledger.warehouse.query("select current_user")
+    warehouse = session.ledger.warehouse
+    [(user,)] = warehouse.query("select current_user")
     return printable(f"connected to Redshift as {user.strip()}, the user to name in the grants")
 
 

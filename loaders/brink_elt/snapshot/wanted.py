@@ -85,8 +85,10 @@ def wanted_dates(session: Session, selection: Selection, is_full: bool) -> Wante
     for (name, when), replies in wanted.waiting.items():
         stores[name].waiting[when] = replies[-1]
     for one in ledger.select(Problem, theirs):
-        if one.tenant_id and one.business_date and selection.has(one.tenant_id, one.business_date):
-            stores[one.tenant_id].failed.add(one.business_date)
+        name, failed_date = one.tenant_id or "", one.business_date
+        is_ours = (one.source_id, one.source_format) == settings.api_stores[name].identity
+        if is_ours and failed_date and selection.has(name, failed_date):
+            stores[name].failed.add(failed_date)
 
     # A range that has left errors, or snapshots that have not landed, is a backfill to finish.
     resumes = (selection.start != selection.end and not is_full) and any(
@@ -123,7 +125,8 @@ class _Store:
 
     def chosen(self, selection: Selection) -> set[date]:
         last = selection.end or max(self.ended, selection.start or self.ended)
-        first = selection.start or self.own.opened or self.first or last
+        earliest = min({last, self.first or last, *self.known.failed})
+        first = selection.start or self.own.opened or earliest
         if (last - first).days >= _MOST_DAYS:
             raise SettingsError(
                 f"Brink's API is asked for up to {_MOST_DAYS:,} dates at a time. Narrow the range "

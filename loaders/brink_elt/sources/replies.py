@@ -97,7 +97,8 @@ class _Reply:
         elif level <= 2 and name == self.operation.row:
             if len(self.rows) == _MOST_ROWS:
                 raise CallFailed(f"got more than the limit of {_MOST_ROWS:,} rows")
-            self.rows += [{}] * bool(self.members)
+            if self.members:
+                self.rows.append({})
             self.row_depth = len(self.path)
         elif level == 1:
             self.parts.add(name)
