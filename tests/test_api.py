@@ -241,6 +241,15 @@ def test_a_backfill_with_an_error_is_finished_by_the_same_command(project, two):
     assert project.landed() == two.expected(range(6, 13))
 
 
+def test_dates_that_brink_never_answers_do_not_hold_up_the_later_ones(project, api):
+    api.before = lambda call: call.day and call.day < ago(5) and result("GetOrders", 2)
+    project.cli("load", "--from", ago(12), status=1)
+    project.cli("load", status=1)
+    assert project.landed() == api.expected(range(1, 6))
+    api.configure(tenants={"s1": {"opened": ago(5)}})
+    project.cli("load")
+
+
 def test_one_stores_bad_token_stops_that_store_alone(project, two):
     project.environment["BRINK_LOCATION_S1"] = "ZZ-not-the-right-token"
     checks = project.cli("doctor", status=1).out

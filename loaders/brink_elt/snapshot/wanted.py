@@ -100,8 +100,9 @@ def wanted_dates(session: Session, selection: Selection, is_full: bool) -> Wante
     for name, known in stores.items():
         store, dates = _Store(session, name, known), []
         chosen = store.chosen(selection) if selection.is_dated else store.usual(is_full)
-        # A date that keeps failing goes last, so that it cannot hold up the others.
-        for when in sorted(chosen - known.failed) + sorted(chosen & known.failed):
+        # Dates that have failed go last, the oldest of them last of all: those may be from before
+        # Brink's history, and must not hold up the others.
+        for when in sorted(chosen - known.failed) + sorted(chosen & known.failed, reverse=True):
             if reason := store.why_not(when, resumes):
                 skipped[reason] += 1
             else:
