@@ -11,7 +11,7 @@ from ..errors import BrinkError, printable, some
 from ..ledger.inventory import Damaged, read_pinned
 from ..ledger.records import File, FileResult, now
 from ..reader import Fault, Order, Unreadable, read_orders
-from ..reader.document import check_day_size
+from ..reader.faults import check_day_size
 from ..settings import FILE_BYTES
 from ..storage import Store, keys, open_store
 from ..warehouse import Incoming

@@ -1,12 +1,13 @@
 """Read one file's bytes into orders."""
 
+from functools import partial
 from typing import Any
 
 from ..settings import FILE_BYTES
-from . import json_format, limits, nodes, xml_format
+from . import abridge, json_format, limits, nodes, wire_json, wire_xml, xml_format
 from .catalog import fold
 from .compression import unpacked
-from .faults import Unreadable
+from .faults import Unreadable, check_day_size
 from .privacy import Treatment
 from .shape import Order, shape_order
 
@@ -22,7 +23,15 @@ def read_orders(
     that a compressed file may unpack to.
     """
     data = unpacked(data, size_limit)
-    size = failed = 0
+    quick = wire_xml.Reader if format == "xml" else wire_json.Reader
+    general = partial(read_generally, format=format, treatment=treatment)
+    orders = abridge.read(quick(data, treatment), general)
+    return general(data) if orders is None else orders
+
+
+def read_generally(data: bytes, size: int = 0, *, format: str, treatment: Treatment) -> list[Order]:
+    """Read any spelling. `size` is the payload bytes already read from this file."""
+    failed = 0
     marks_nil = False
 
     def shape(node: Any) -> Order:
@@ -41,19 +50,9 @@ def read_orders(
 
     if format == "xml":
         return xml_format.read_xml(data, shape)
-    try:
-        return [shape(node) for node in json_format.wire_orders(data)]
-    except json_format.NotPlain:
-        size = failed = 0
     text = json_format.decode_text(data)
     marks_nil = json_format.is_from_xmltodict(text)
     return json_format.read_json(text, shape)
-
-
-def check_day_size(payload_bytes: int) -> None:
-    if payload_bytes > limits.DAY_PAYLOAD_BYTES:
-        limit = limits.DAY_PAYLOAD_BYTES // 2**20
-        raise Unreadable(f"takes its tenant-day over the limit of {limit} MiB of orders")
 
 
 def _is_all_text(node: Any) -> bool:

@@ -15,9 +15,19 @@ class BadValue(Exception):
     """One value cannot be read. The message completes the sentence "<member> ..."."""
 
 
+class Unusual(Exception):
+    """A quick reader leaves this order to the general parser, which alone says what is wrong."""
+
+
 @dataclass
 class Fault:
     """Why one order is refused."""
 
     member: str
     reason: str
+
+
+def check_day_size(payload_bytes: int) -> None:
+    if payload_bytes > limits.DAY_PAYLOAD_BYTES:
+        limit = limits.DAY_PAYLOAD_BYTES // 2**20
+        raise Unreadable(f"takes its tenant-day over the limit of {limit} MiB of orders")

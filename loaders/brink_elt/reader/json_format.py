@@ -2,11 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
-
-import msgspec
+from typing import Any
 
 from . import limits
 from .catalog import TEXT, fold
@@ -21,44 +19,6 @@ _XML2JS_ATTRIBUTES = re.compile(r'"\$"\s*:\s*\{\s*"(xmlns|[^"]{0,60}:(nil|type)"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _NIL_MARKER = re.compile(r'"@[^"]{0,60}nil"\s*:')
 _MOST_ENVELOPE_MEMBERS = 10_000
-
-
-class NotPlain(Exception):
-    """The document needs the general parser."""
-
-
-class _WireReply(msgspec.Struct, forbid_unknown_fields=True):
-    ResultCode: Literal[0]
-    Orders: list[msgspec.Raw]
-    Message: Literal["Success", ""] | msgspec.UnsetType | None = msgspec.UNSET
-
-
-_split = msgspec.json.Decoder(_WireReply).decode
-_parse = msgspec.json.Decoder(dict, float_hook=parse_number).decode
-
-
-def wire_orders(data: bytes) -> Iterator[Any]:
-    """The orders of a plain, successful reply, from a parser that is twice as fast.
-
-    Raises NotPlain, perhaps part of the way through, for anything that `read_json` has to judge.
-    """
-    try:
-        # Splitting costs memory for each item, however small.
-        if len(data) > limits.ORDER_SOURCE_BYTES:
-            raise NotPlain
-        reply = _split(data)
-        # This parser lets the last of a repeated key win. Each key has a colon, so count those.
-        unaccounted = data.count(b":") - (2 if reply.Message is msgspec.UNSET else 3)
-        for raw in reply.Orders:
-            order = _parse(raw)
-            unaccounted -= msgspec.json.encode(order).count(b":")
-            if type(order.get("Id")) is not int:
-                raise NotPlain
-            yield order
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        raise NotPlain from None
-    if unaccounted:
-        raise NotPlain
 
 
 def decode_text(data: bytes) -> str:

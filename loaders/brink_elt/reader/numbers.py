@@ -2,14 +2,20 @@
 
 import re
 from decimal import ROUND_DOWN, Context, Decimal, InvalidOperation
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Raw
 
 from .faults import BadValue
+from .memo import Memo
+
+BITS = {"integer": 32, "bigint": 64}
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_DIGITS = re.compile(r"\s*[+-]?\d{1,30}\s*", re.ASCII)
+# A number that needs no rewriting and is far from every bound. Nearly all money is written so.
+_is_plain = re.compile(r"-?(?:[1-9][0-9]{0,8}|0)(?:\.[0-9]{1,20})?").fullmatch
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 
 # Anything from here up rounds out of decimal(18,6).
@@ -19,9 +25,10 @@ _SUPER = Context(prec=38, rounding=ROUND_DOWN)
 _LONGEST_NUMBER = 400
 
 
-@lru_cache(maxsize=65_536)
-def parse_number(text: str) -> Raw | Decimal:
+def _parse_number(text: str) -> Raw | Decimal:
     """Raw JSON digits for a number that fits a decimal column, and a Decimal for any other."""
+    if _is_plain(text):
+        return Raw(text.encode())
     text = text.strip()
     if not _NUMBER.fullmatch(text):
         raise BadValue("is not a number")
@@ -38,6 +45,10 @@ def parse_number(text: str) -> Raw | Decimal:
     return Raw(format(number, "f").encode())
 
 
+# A few thousand amounts make up nearly all of a store's numbers.
+parse_number = Memo(_parse_number, 65_536).__getitem__
+
+
 def exact(number: Raw | Decimal | int) -> Decimal:
     return Decimal(bytes(number).decode() if isinstance(number, Raw) else number)
 
@@ -52,20 +63,25 @@ def read_decimal(value: Any) -> Raw:
     raise BadValue("is not a number")
 
 
-def read_integer(value: Any, bits: int = 32) -> int:
+@cache
+def integers(bits: int) -> range:
+    return range(-(1 << bits - 1), 1 << bits - 1)
+
+
+def read_integer(value: Any, bits: int = BITS["integer"]) -> int:
     if type(value) is str:
         value = _whole_from_text(value)
     elif type(value) is Raw or type(value) is Decimal:
         value = _whole(exact(value))
     elif type(value) is not int:
         raise BadValue("is not a whole number")
-    if not -(1 << bits - 1) <= value < 1 << bits - 1:
+    if value not in integers(bits):
         raise BadValue(f"is out of range for a {bits}-bit integer")
     return value  # type: ignore[no-any-return]
 
 
 def read_bigint(value: Any) -> int:
-    return read_integer(value, 64)
+    return read_integer(value, BITS["bigint"])
 
 
 def read_boolean(value: Any) -> bool:
@@ -77,7 +93,7 @@ def read_boolean(value: Any) -> bool:
 
 @lru_cache(maxsize=65_536)
 def _whole_from_text(text: str) -> int:
-    if re.fullmatch(r"\s*[+-]?\d{1,30}\s*", text, re.ASCII):
+    if _DIGITS.fullmatch(text):
         return int(text)
     if not _NUMBER.fullmatch(text.strip()):
         raise BadValue("is not a whole number")

@@ -4,6 +4,7 @@ import hmac
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Raw
@@ -13,6 +14,8 @@ from .cards import is_secret_name, without_card_data
 from .catalog import fold, local_name
 from .faults import TOO_DEEP, BadValue
 from .numbers import exact
+
+_NOT_A_DIGIT = re.compile("[^0-9]")
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,22 @@ def names_a_secret(name: Any) -> bool:
     return name is not None and is_secret_name(name if type(name) is str else str(name)[:4096])
 
 
+def value_beside(name: Any, value: Any) -> Any:
+    """In additional data, a secret's name is itself a value, and the one beside it goes."""
+    return None if names_a_secret(name) else value
+
+
+@lru_cache(maxsize=4096)
 def member_name(key: str, max_bytes: int = limits.STRING_BYTES) -> str:
     return read_text(without_card_data(local_name(key)), max_bytes)
 
 
 def last_four(card_number: str) -> str:
-    return re.sub("[^0-9]", "", card_number)[-4:]
+    return _NOT_A_DIGIT.sub("", card_number)[-4:]
 
 
 def read_text(value: Any, max_bytes: int = limits.STRING_BYTES) -> str:
-    if type(value) in (int, Raw, Decimal):
+    if type(value) is not str and type(value) in (int, Raw, Decimal):
         value = str(exact(value))
     if type(value) is not str:
         raise BadValue("is not text")

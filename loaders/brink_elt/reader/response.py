@@ -13,6 +13,7 @@ Shape = Callable[[Any], Order]
 
 ENVELOPES = ("envelope", "body", "getordersresponse", "getordersresult")
 ORDER_LISTS = ("orders", "arrayoforder", "order")
+RESPONSE_MEMBERS = (*ENVELOPES, *ORDER_LISTS, "resultcode")
 
 _NOT_A_REPLY = (
     "is not a GetOrders document: expected a SOAP envelope, GetOrdersResponse, GetOrdersResult, "
@@ -35,7 +36,7 @@ def looks_like_order(node: Any) -> bool:
     if not nodes.is_object(node):
         return False
     names = {fold(key) for key, _ in nodes.pairs(node)}
-    if not names.isdisjoint((*ENVELOPES, *ORDER_LISTS, "resultcode")):
+    if not names.isdisjoint(RESPONSE_MEMBERS):
         return False
     known = len(names & ORDER_MEMBERS)
     return known > 2 or known > len(names) - known

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -12,7 +13,8 @@ from . import cards, catalog, limits, nodes, numbers, privacy, times
 from .catalog import SUBTYPE, Member, fold
 from .faults import BadValue, Fault
 
-_encode = msgspec.json.Encoder(decimal_format="number").encode
+_encoder = msgspec.json.Encoder(decimal_format="number")
+encode, _encode_into = _encoder.encode, _encoder.encode_into
 
 _SCALARS: dict[str, Callable[[Any], Any]] = {
     "integer": numbers.read_integer,
@@ -27,7 +29,7 @@ _MOST_REMEMBERED = 2000
 _SUBTYPES = {"orderitem": "OrderItem", "ordergiftcard": "OrderGiftCard"}
 
 
-class Order(msgspec.Struct, frozen=True):
+class Order(msgspec.Struct, frozen=True, gc=False):
     """One order. With faults, `payload` holds what could be read, for the failed-rows file."""
 
     id: int | None
@@ -40,7 +42,7 @@ class Order(msgspec.Struct, frozen=True):
     unknown: dict[str, int]
 
 
-class _Row:
+class Row:
     """The catalog's members for one kind of row, grouped for the walk."""
 
     def __init__(self, members: tuple[Member, ...]) -> None:
@@ -62,58 +64,80 @@ class _Row:
         self.lists = [(member.name, member) for member in members if member.kind == "list"]
         self.others = named("bigint", "date", "timestamp", "instant", "text", "object")
 
+    def find(self, key: str) -> Member | None:
+        """The member that a key spells, if any."""
+        name = self.by_fold.get(fold(key))
+        return self.by_name[name][0] if name else None
+
 
 class _Repeated(list[Any]):
     """The values of a member that one object has more than once."""
 
 
-_ROWS = {name: _Row(members) for name, members in catalog.members().items()}
-ORDER_MEMBERS = _ROWS["order"].by_fold.keys()
+ROWS = {name: Row(members) for name, members in catalog.members().items()}
+ORDER_MEMBERS = ROWS["order"].by_fold.keys()
+# The members that `Walk.finish` takes.
+SUMMARY = ("Id", "BusinessDate", "ModifiedTime", "IsClosed", "NetSales")
+_summary = itemgetter(*SUMMARY)
+# The kind of row in which one member's value decides what becomes of another.
+NAME_AND_VALUE = "order_payment_additional_data"
 
 
 def shape_order(node: Any, treatment: privacy.Treatment, null_is_empty: bool = False) -> Order:
     """`null_is_empty` is for xmltodict's output, in which null stands for an empty element."""
-    walk = _Walk(treatment, null_is_empty)
-    order = _ROWS["order"].absent
+    walk = Walk(treatment, null_is_empty)
+    order = ROWS["order"].absent
     try:
         order = walk.row("order", node) or order
     except BadValue as error:
         walk.faults.append(Fault("Order", str(error)))
     if order["Id"] is None and not any(f.member in ("Id", "Order") for f in walk.faults):
         walk.faults.append(Fault("Id", "is missing, and an order cannot be keyed without it"))
-    payload = _encode(order)
-    # COPY counts a pipe character twice.
-    if len(payload) * 2 > limits.ORDER_BYTES:
-        size = len(payload) + payload.count(b"|")
-        if size > limits.ORDER_BYTES:
-            reason = f"is {size:,} bytes as JSON, over the limit of {limits.ORDER_BYTES:,}"
-            walk.faults.append(Fault("Order", reason))
-    day, modified, net = order["BusinessDate"], order["ModifiedTime"], order["NetSales"]
-    return Order(
-        id=order["Id"],
-        business_date=day and day[:10],
-        modified=modified["DateTime"][:-1].replace(".", "").ljust(26, "0") if modified else "",
-        is_closed=order["IsClosed"],
-        net_sales=None if net is None else numbers.exact(net),
-        payload=payload,
-        faults=tuple(walk.faults),
-        unknown=walk.unknown,
-    )
+    return walk.finish(order, *_summary(order))
 
 
-class _Walk:
+def unmarked_subtype(value_of: Callable[[str], Any]) -> str:
+    """Without a marker, an entry is a gift card when it has nothing that only items have."""
+    is_item = any(value_of(name) not in (None, []) for name in ROWS["order_entry"].subtype_only)
+    return "OrderItem" if is_item else "OrderGiftCard"
+
+
+class Walk:
     """One pass over one order. A bad value becomes a fault and a null, and the walk goes on."""
 
-    def __init__(self, treatment: privacy.Treatment, null_is_empty: bool) -> None:
+    def __init__(self, treatment: privacy.Treatment, null_is_empty: bool = False) -> None:
         self.treatment = treatment
         self.null_is_empty = null_is_empty
         self.faults: list[Fault] = []
         self.unknown: dict[str, int] = {}
         self.modifier_depth = 0
 
+    def finish(
+        self, order: Any, id: Any, day: Any, modified: Any, is_closed: Any, net: Any
+    ) -> Order:
+        # `encode` would leave each payload with up to half as much again in spare memory.
+        _encode_into(order, buffer := bytearray(8192))
+        payload = bytes(buffer)
+        # COPY counts a pipe character twice.
+        if len(payload) * 2 > limits.ORDER_BYTES:
+            size = len(payload) + payload.count(b"|")
+            if size > limits.ORDER_BYTES:
+                reason = f"is {size:,} bytes as JSON, over the limit of {limits.ORDER_BYTES:,}"
+                self.faults.append(Fault("Order", reason))
+        return Order(
+            id,
+            day and day[:10],
+            modified["DateTime"][:-1].replace(".", "").ljust(26, "0") if modified else "",
+            is_closed,
+            None if net is None else numbers.exact(net),
+            payload,
+            tuple(self.faults),
+            self.unknown,
+        )
+
     def row(self, kind: str, node: Any) -> dict[str, Any] | None:
         """The shaped object, or None for a nil or empty one. A dict is shaped in place."""
-        row = _ROWS[kind]
+        row = ROWS[kind]
         unknown = None
         if type(node) is not dict or node.keys() != row.names:
             node, unknown = self._respell(row, node)
@@ -121,10 +145,9 @@ class _Walk:
                 return None
 
         # The name may be unreadable, or under another key, so look before anything is settled.
-        if kind == "order_payment_additional_data" and (
-            privacy.names_a_secret(node["Name"]) or privacy.names_a_secret(unknown or None)
-        ):
-            node["Value"] = None
+        if kind == NAME_AND_VALUE:
+            for label in (node["Name"], unknown or None):
+                node["Value"] = privacy.value_beside(label, node["Value"])
 
         # This is the hot loop: it only picks out the values that are not yet as they should be.
         unsettled = []
@@ -155,30 +178,30 @@ class _Walk:
             member, remembered = row.by_name[name]
             try:
                 if type(value) is not str or remembered is None:
-                    node[name] = self._member(member, value)
+                    node[name] = self.member(member, value)
                 elif value in remembered:
                     node[name] = remembered[value]
                 else:
-                    node[name] = self._member(member, value)
+                    node[name] = self.member(member, value)
                     if len(remembered) < _MOST_REMEMBERED and len(value) < 40:
                         remembered[value] = node[name]
             except BadValue as error:
                 self._refuse(name, f"{error}{_quoted(member, value)}")
                 node[name] = row.absent[name]
         if kind == "order_entry" and node[SUBTYPE] is None:
-            # Without a marker, an entry is a gift card when it has nothing that only items have.
-            is_item = any(node[name] not in (None, []) for name in row.subtype_only)
-            node[SUBTYPE] = "OrderItem" if is_item else "OrderGiftCard"
+            node[SUBTYPE] = unmarked_subtype(node.get)
         if unknown:
-            self._keep_unknown(row, node, unknown)
+            self.keep_unknown(row, node, unknown)
         return node  # type: ignore[no-any-return]
 
-    def _respell(self, row: _Row, node: Any) -> tuple[Any, list[tuple[str, Any]] | None]:
+    def _respell(self, row: Row, node: Any) -> tuple[Any, list[tuple[str, Any]] | None]:
         """A dict with exactly the wire's names, and the members that the catalog does not know."""
         if not nodes.is_object(node):
             if nodes.is_blank(node):
                 return None, None
             raise BadValue("is not an object")
+        if type(node) is dict and len(node) > 1 and node.keys() <= row.names:
+            return row.absent | node, None
         known: dict[str, Any] = {}
         others = []
         for key, value in nodes.pairs(node):
@@ -202,7 +225,7 @@ class _Walk:
             known = {name: "" if value is None else value for name, value in known.items()}
         return row.absent | known, unknown
 
-    def _keep_unknown(self, row: _Row, node: dict[str, Any], found: list[tuple[str, Any]]) -> None:
+    def keep_unknown(self, row: Row, node: dict[str, Any], found: list[tuple[str, Any]]) -> None:
         for key, value in found:
             try:
                 name = privacy.member_name(key, 256)
@@ -213,10 +236,18 @@ class _Walk:
                 shown = cards.without_card_data(catalog.local_name(key))[:40]
                 self._refuse(ascii(shown)[1:-1], str(error))
 
-    def _member(self, member: Member, value: Any) -> Any:
+    def member(self, member: Member, value: Any) -> Any:
+        """The value as the payload holds it."""
         kind, form = member.kind, type(value)
-        if form is str and kind in _SCALARS:
-            return None if member.nillable and not value.strip() else _SCALARS[kind](value)
+        if form is str:
+            if kind == "text":
+                return self.text(member, value)
+            if kind in _SCALARS:
+                return None if member.nillable and not value.strip() else _SCALARS[kind](value)
+        elif form is list and kind == "list":
+            return self._list(member, value)
+        elif kind == "instant" and times.is_wire_instant(value):
+            return value
         if member.sensitivity == "secret" or (value == nodes.XML_NIL and kind != "list"):
             return None
         # XML writes a repeated element as a list.
@@ -230,17 +261,15 @@ class _Walk:
         if kind == "object":
             return self.row(member.child, value)
         if form is dict or form is tuple:
-            if kind == "instant" and times.is_wire_instant(value):
-                return value
             return self._member_inside(member, nodes.unwrap(value))
         if value is None:
             return None
-        return self._text(member, value) if kind == "text" else _SCALARS[kind](value)
+        return self.text(member, value) if kind == "text" else _SCALARS[kind](value)
 
     def _once(self, member: Member, value: Any) -> Any:
         if type(value) is list and member.kind != "list":
             raise BadValue("is a list, where a single value is expected")
-        return self._member(member, value)
+        return self.member(member, value)
 
     def _member_inside(self, member: Member, inner: Any) -> Any:
         if not nodes.is_object(inner):
@@ -249,7 +278,9 @@ class _Walk:
             raise BadValue("is an object, where a single value is expected")
         return times.read_instant(inner)
 
-    def _text(self, member: Member, value: Any) -> str | None:
+    def text(self, member: Member, value: Any) -> str | None:
+        if member.sensitivity == "secret":
+            return None
         if member.name == SUBTYPE:
             if value == "OrderItem":
                 return "OrderItem"
@@ -276,7 +307,7 @@ class _Walk:
     def _list(self, member: Member, value: Any) -> list[dict[str, Any]]:
         kind = member.child
         is_modifier = kind == "order_entry_modifier"
-        found = value if type(value) is list else nodes.items(value, _ROWS[kind].by_fold)
+        found = value if type(value) is list else nodes.items(value, ROWS[kind].by_fold)
         if is_modifier and self.modifier_depth == limits.MODIFIER_DEPTH:
             if any(not nodes.is_blank(item) for item in found):
                 self._refuse(member.name, f"nests more than {limits.MODIFIER_DEPTH} deep")

@@ -14,7 +14,9 @@ _ISO = re.compile(
     r" ?(Z|UTC|[+-]\d\d(?::?[0-5]\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
-_WIRE = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,7})?Z", re.ASCII)
+_is_wire_time = re.compile(
+    r"\d\d\d\d-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,7}Z|Z)", re.ASCII
+).fullmatch
 _DOTNET = re.compile(r"\\?/Date\((-?\d{1,16})([+-]\d\d[0-5]\d)?\)\\?/", re.ASCII)
 _TWO_MEMBERS = {"datetime", "offsetminutes"}
 _EPOCH = datetime(1970, 1, 1)
@@ -49,13 +51,14 @@ def read_timestamp(value: Any) -> str | None:
 
 def is_wire_instant(value: Any) -> bool:
     """True for a value that `read_instant` would return as it is."""
-    if type(value) is not dict or len(value) != 2 or type(value.get("OffsetMinutes")) is not int:
+    if type(value) is not dict or len(value) != 2:
         return False
-    text = value.get("DateTime")
+    text, offset = value.get("DateTime"), value.get("OffsetMinutes")
     return (
         type(text) is str
-        and abs(value["OffsetMinutes"]) <= _LARGEST_OFFSET
-        and _WIRE.fullmatch(text) is not None
+        and type(offset) is int
+        and abs(offset) <= _LARGEST_OFFSET
+        and _is_wire_time(text) is not None
         and _date(text[:10]) is not None
     )
 

@@ -3,7 +3,8 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 from xml.parsers import expat
@@ -38,8 +39,27 @@ _TRUNCATED = {
 }
 
 
+def _closed(path: list[tuple[str, Any]], key: str, value: Any) -> tuple[str, Any]:
+    """An empty element is an empty string; nil is said with an attribute."""
+    return key, "" if value is None else value
+
+
+def parse(
+    source: bytes | Iterator[bytes],
+    encoding: str | None = "utf-8",
+    closed: Callable[..., tuple[str, Any]] = _closed,
+) -> Any:
+    return xmltodict.parse(
+        source,
+        encoding=encoding,
+        expat=SimpleNamespace(ParserCreate=_parser_without_dtd),
+        strip_whitespace=False,
+        postprocessor=closed,
+    )
+
+
 def read_xml(data: bytes, shape: Shape) -> list[Order]:
-    data, encoding = _in_known_encoding(data)
+    data, encoding = in_known_encoding(data)
     data, has_controls = _with_stand_ins(data)
     since_order = 0
     unclosed_tags = 0
@@ -69,17 +89,10 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
                 return key, shape(value)
         if has_controls and type(value) is str:
             value = value.translate(_CONTROLS)
-        # An empty element is an empty string; nil is said with an attribute.
-        return key, "" if value is None else value
+        return _closed(path, key, value)
 
     try:
-        root = xmltodict.parse(
-            chunks(),
-            encoding=encoding,
-            expat=SimpleNamespace(ParserCreate=_parser_without_dtd),
-            strip_whitespace=False,
-            postprocessor=closed,
-        )
+        root = parse(chunks(), encoding, closed)
     except expat.ExpatError as error:
         where = f"line {error.lineno}, column {error.offset + 1}"
         if error.code in _TRUNCATED:
@@ -91,13 +104,17 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
     return orders_in(root, shape)
 
 
-def _in_known_encoding(data: bytes) -> tuple[bytes, str | None]:
+def in_known_encoding(data: bytes) -> tuple[bytes, str | None]:
     """Tools copy a declaration from a string, so it counts only for bytes that are not Unicode."""
     chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+    encoding = json.detect_encoding(data)
+    texts = codecs.iterdecode(chunks, encoding)
     try:
-        return b"".join(
-            map(str.encode, codecs.iterdecode(chunks, json.detect_encoding(data)))
-        ), "utf-8"
+        if encoding != "utf-8":
+            return b"".join(map(str.encode, texts)), "utf-8"
+        # Decoding only checks the bytes, so nothing is kept.
+        deque(texts, maxlen=0)
+        return data, "utf-8"
     except UnicodeError:
         return data, None
 

@@ -1,0 +1,23 @@
+"""A cache for the reader's hot loops, where the call that lru_cache costs is too much."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Memo(dict[Key, Value]):
+    """`memo[key]` is `work_out(key)`. It starts afresh when it holds `most` keys."""
+
+    __slots__ = ("most", "work_out")
+
+    def __init__(self, work_out: Callable[[Key], Value], most: int) -> None:
+        self.work_out = work_out
+        self.most = most
+
+    def __missing__(self, key: Key) -> Value:
+        if len(self) >= self.most:
+            self.clear()
+        value = self[key] = self.work_out(key)
+        return value

@@ -1,0 +1,264 @@
+"""Generate from the catalog a Struct for each kind of row, and a function that settles its values.
+
+msgspec checks integers and booleans as it decodes. The generated functions pass over the values
+that are already as they should be, and hand every other to `Walk`, which holds the rules. They are
+written out as source, as dataclasses do, because a loop over the members takes three times as long.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from operator import attrgetter
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import UNSET, Raw
+
+from . import catalog, limits, nodes, numbers, times
+from .catalog import SUBTYPE, Member, fold
+from .faults import Unusual
+from .memo import Memo
+from .privacy import Treatment, value_beside
+from .shape import NAME_AND_VALUE, ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
+
+# For each member's path, what each text or integer becomes, and the colons in it.
+Settled = Memo[str, Memo[Any, tuple[Any, int]]]
+Read = Callable[[bytes, Walk, Settled], Order]
+
+_MEMBERS = {member.path: member for row in catalog.members().values() for member in row}
+_summary = attrgetter(*SUMMARY)
+_places = count()
+
+# A function returns how many colons its rows' source must have had, if no key was repeated.
+_FUNCTION = """
+def {kind}(rows, walk, settled, depth):
+    colons = {members} * len(rows)
+    for row in rows:
+        absent = 0{body}
+        if absent:
+            if absent > {most_absent}:
+                raise Unusual
+            colons -= absent
+    return colons
+"""
+_RESPELLED = """
+        if row.{field} is not UNSET:
+            if row.{name} is not UNSET:
+                raise Unusual
+            row.{name}, row.{field} = row.{field}, UNSET
+            colons += {colons}"""
+_ABSENT = """
+        if row.{name} is UNSET:
+            row.{name} = {empty}
+            absent += 1"""
+_DECIMAL = """
+        if type(row.{name}) is Raw:
+            pass"""
+_INSTANT = """
+        if is_wire_instant(row.{name}):
+            colons += 4"""
+_NULL = """
+        if row.{name} is None:
+            pass"""
+_ROWS = """
+        if row.{name}:
+            colons += {child}({rows}, walk, settled, {depth})"""
+_NULL_LIST = """
+        elif row.{name} is None:
+            row.{name} = []"""
+_RECURRING = """
+        else:
+            row.{name}, inside = settled[{path!r}][row.{name}]
+            colons += inside"""
+_CODE = """
+        else:
+            colons += row.{name}.count(":")
+            row.{name} = walk.text(members[{path!r}], row.{name})"""
+_ANY = """
+        else:
+            row.{name}, inside = settle(walk, settled, {path!r}, row.{name})
+            colons += inside"""
+_OR_ABSENT = _ABSENT.replace("if", "elif", 1)
+# Only the general walk refuses rows that are too deep.
+_DEPTH = """
+        if depth > limits.MODIFIER_DEPTH:
+            raise Unusual"""
+# This comes before the name is settled, since settling may mask it.
+_PAIR = """
+        if type(row.Value) is type(row.Name) is str and value_beside(row.Name, row.Value) is None:
+            colons += row.Value.count(":")
+            row.Value = None"""
+_UNMARKED = """
+        if row.{name} is None:
+            row.{name} = unmarked_subtype(partial(getattr, row))"""
+_UNKNOWN = """
+        if {any_is_present}:
+            colons += keep_unknown(walk, {kind!r}, row, {last!r}, {keys!r})"""
+
+
+class _Unknown:
+    """The value of a member outside the catalog, and its place, by which the source's order is kept."""
+
+    __slots__ = ("place", "value")
+
+    def __init__(self, _: type, value: Any) -> None:
+        self.place = next(_places)
+        self.value = value
+
+
+def remembered(treatment: Treatment) -> Settled:
+    def settle(member: Member, value: str | int) -> tuple[Any, int]:
+        settled = walk.member(member, value)
+        # What has to be counted for each order cannot be remembered.
+        if walk.unknown:
+            walk.unknown.clear()
+            raise Unusual
+        return settled, value.count(":") if isinstance(value, str) else 0
+
+    walk = Walk(treatment)
+    return Memo(lambda path: Memo(partial(settle, _MEMBERS[path]), 1024), len(_MEMBERS))
+
+
+def reader(other_keys: frozenset[tuple[str, str]]) -> Read:
+    """`other_keys` are pairs of a kind of row and a key: other spellings, and unknown members."""
+    functions: dict[str, Any] = {
+        "Raw": Raw,
+        "UNSET": UNSET,
+        "Unusual": Unusual,
+        "is_wire_instant": times.is_wire_instant,
+        "keep_unknown": _keep_unknown,
+        "limits": limits,
+        "members": _MEMBERS,
+        "partial": partial,
+        "settle": _settle,
+        "unmarked_subtype": unmarked_subtype,
+        "value_beside": value_beside,
+    }
+    others = {
+        kind: {f"other_{n}": key for n, (of, key) in enumerate(other_keys) if of == kind}
+        for kind in ROWS
+    }
+    exec("".join(_function(kind, others[kind]) for kind in ROWS), functions)
+    settle = functions["order"]
+    decode = msgspec.json.Decoder(
+        _struct("order", others), float_hook=numbers.parse_number, dec_hook=_Unknown
+    ).decode
+
+    def read(source: bytes, walk: Walk, settled: Settled) -> Order:
+        order = decode(source)
+        if settle((order,), walk, settled, 0) != source.count(b":") or order.Id is None:
+            raise Unusual
+        return walk.finish(order, *_summary(order))
+
+    return read
+
+
+def _struct(kind: str, others: dict[str, dict[str, str]]) -> Any:
+    members = catalog.members()[kind]
+    keys = {_field(member.name): member.name for member in members} | others[kind]
+    struct = msgspec.defstruct(
+        kind,
+        [(field, Any, UNSET) for field in keys],
+        rename=keys,
+        forbid_unknown_fields=True,
+        gc=False,
+    )
+    # The types are set afterwards, since a modifier holds modifiers.
+    types = {}
+    for member in members:
+        if member.child:
+            child: Any = struct if member.child == kind else _struct(member.child, others)
+            types[member.name] = (list[child] if member.kind == "list" else child) | None
+        else:
+            types[member.name] = _scalar_type(member)
+    for field, key in keys.items():
+        name = ROWS[kind].by_fold.get(fold(key))
+        struct.__annotations__[field] = types[name] if name else _Unknown
+    return struct
+
+
+def _scalar_type(member: Member) -> Any:
+    if member.kind in numbers.BITS:
+        valid = numbers.integers(numbers.BITS[member.kind])
+        return Annotated[int, msgspec.Meta(ge=valid[0], le=valid[-1])] | None
+    return {"boolean": bool | None, "text": str | None, "date": str | None}.get(member.kind, Any)
+
+
+def _function(kind: str, others: dict[str, str]) -> str:
+    members = catalog.members()[kind]
+    body = [_DEPTH] if any(member.child == kind for member in members) else []
+    unknown = {}
+    for field, key in others.items():
+        if name := ROWS[kind].by_fold.get(fold(key)):
+            body.append(_RESPELLED.format(field=field, name=_field(name), colons=key.count(":")))
+        else:
+            unknown[field] = key
+    if kind == NAME_AND_VALUE:
+        body.append(_PAIR)
+    for member in members:
+        name, is_list = _field(member.name), member.kind == "list"
+        body.append(
+            _template(member).format(
+                name=name,
+                path=member.path,
+                child=member.child,
+                empty="[]" if is_list else "None",
+                rows=f"row.{name}" if is_list else f"(row.{name},)",
+                depth="depth + 1" if member.child == kind else "1",
+            )
+        )
+    if SUBTYPE in ROWS[kind].names:
+        body.append(_UNMARKED.format(name=_field(SUBTYPE)))
+    if unknown:
+        present = " or ".join(f"row.{field} is not UNSET" for field in unknown)
+        last, keys = _field(members[-1].name), tuple(unknown.items())
+        body.append(_UNKNOWN.format(any_is_present=present, kind=kind, last=last, keys=keys))
+    # With hardly any members, an object may be no row at all.
+    most_absent = max(len(members) - 3, 1)
+    return _FUNCTION.format(
+        kind=kind, members=len(members), body="".join(body), most_absent=most_absent
+    )
+
+
+def _template(member: Member) -> str:
+    """The commonest case comes first."""
+    if member.child:
+        return _ROWS + _OR_ABSENT + _NULL_LIST * (member.kind == "list")
+    if member.kind in (*numbers.BITS, "boolean"):
+        return _ABSENT
+    if member.kind == "text" and not member.is_searched:
+        return _NULL + _OR_ABSENT + _CODE
+    if member.kind in ("text", "date"):
+        return _NULL + _OR_ABSENT + _RECURRING
+    first = {"decimal": _DECIMAL, "instant": _INSTANT}.get(member.kind, _NULL)
+    return first + _OR_ABSENT + _ANY
+
+
+def _field(name: str) -> str:
+    return name.replace("$", "_")
+
+
+def _settle(walk: Walk, settled: Settled, path: str, value: Any) -> tuple[Any, int]:
+    member = _MEMBERS[path]
+    if type(value) in (int, str) and member.kind == "decimal":
+        return settled[path][value]
+    colons = encode(value).count(b":")
+    return walk.member(member, value), colons
+
+
+def _keep_unknown(
+    walk: Walk, kind: str, row: Any, last: str, keys: tuple[tuple[str, str], ...]
+) -> int:
+    found = []
+    for field, key in keys:
+        if (unknown := getattr(row, field)) is not UNSET:
+            found.append((unknown.place, key, unknown.value))
+            setattr(row, field, UNSET)
+    members = {key: value for _, key, value in sorted(found)}
+    colons = encode(members).count(b":")
+    kept: dict[str, Any] = {}
+    walk.keep_unknown(ROWS[kind], kept, nodes.content(members) or [])
+    if kept:
+        # A Struct writes its fields in a fixed order, so these follow the value of its last member.
+        setattr(row, last, Raw(b"%b,%b" % (encode(getattr(row, last)), encode(kept)[1:-1])))
+    return colons
