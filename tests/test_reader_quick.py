@@ -250,9 +250,9 @@ def test_the_limits_hold_for_ordinary_orders(format, write, monkeypatch):
 
 
 def test_a_new_key_in_each_order_does_not_keep_generating_structs(monkeypatch):
-    generated, reader = [], structs.reader
+    generated, shaper = [], structs.Shaper
     monkeypatch.setattr(wire_json, "_layout", wire_json._Layout())
-    monkeypatch.setattr(structs, "reader", lambda keys: generated.append(keys) or reader(keys))
+    monkeypatch.setattr(structs, "Shaper", lambda keys: generated.append(keys) or shaper(keys))
     assert_same(to_json([o | {f"Key{o['Id']}": 1} for o in orders(count=60)]), "json")
     assert len(generated) <= 20
 

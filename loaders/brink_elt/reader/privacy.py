@@ -78,6 +78,8 @@ def read_unknown(node: Any, treatment: Treatment, depth: int = 1) -> Any:
     """A member outside the catalog. Nothing says that it is harmless, so it counts as personal."""
     if depth > limits.NESTING:
         raise BadValue(TOO_DEEP)
+    if type(node) is bool:
+        return node
     if type(node) is list:
         return [read_unknown(item, treatment, depth + 1) for item in node]
     if nodes.is_object(node):
@@ -89,7 +91,7 @@ def read_unknown(node: Any, treatment: Treatment, depth: int = 1) -> Any:
             for key, value in node
             if not is_secret_name(key) and not (is_secret_pair and fold(key) == "value")
         }
-    if node is None or type(node) is bool:
+    if node is None:
         return node
     if type(node) is Decimal and not node.is_finite():
         raise BadValue("is out of range")

@@ -5,6 +5,7 @@ that are already as they should be, and hand every other to `Walk`, which holds 
 written out as source, as dataclasses do, because a loop over the members takes three times as long.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import count
@@ -22,10 +23,12 @@ from .privacy import Treatment, value_beside
 from .shape import NAME_AND_VALUE, ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
 
 # For each member's path, what each text or integer becomes, and the colons in it.
-Settled = Memo[str, Memo[Any, tuple[Any, int]]]
-Read = Callable[[bytes, Walk, Settled], Order]
+Settled = dict[str, Callable[[Any], tuple[Any, int]]]
+# Pairs of a kind of row and a key outside the catalog: another spelling, or an unknown member.
+OtherKeys = frozenset[tuple[str, str]]
 
 _MEMBERS = {member.path: member for row in catalog.members().values() for member in row}
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _summary = attrgetter(*SUMMARY)
 _places = count()
 
@@ -68,7 +71,7 @@ _NULL_LIST = """
             row.{name} = []"""
 _RECURRING = """
         else:
-            row.{name}, inside = settled[{path!r}][row.{name}]
+            row.{name}, inside = settled[{path!r}](row.{name})
             colons += inside"""
 _CODE = """
         else:
@@ -116,11 +119,45 @@ def remembered(treatment: Treatment) -> Settled:
         return settled, value.count(":") if isinstance(value, str) else 0
 
     walk = Walk(treatment)
-    return Memo(lambda path: Memo(partial(settle, _MEMBERS[path]), 1024), len(_MEMBERS))
+    return {
+        path: Memo(partial(settle, member), 1024).__getitem__
+        for path, member in _MEMBERS.items()
+        if member.kind in ("text", "date", "decimal")
+    }
 
 
-def reader(other_keys: frozenset[tuple[str, str]]) -> Read:
-    """`other_keys` are pairs of a kind of row and a key: other spellings, and unknown members."""
+class Shaper:
+    """Shapes ordinary orders. For any other it raises Unusual, BadValue or an error of msgspec's."""
+
+    def __init__(self, other_keys: OtherKeys = frozenset()) -> None:
+        others = {
+            kind: {f"other_{n}": key for n, (of, key) in enumerate(other_keys) if of == kind}
+            for kind in ROWS
+        }
+        self.struct = _struct("order", others)
+        self.settle = _functions(others)["order"]
+        self.decode = msgspec.json.Decoder(
+            self.struct, float_hook=numbers.parse_number, dec_hook=_Unknown
+        ).decode
+
+    def from_json(self, source: bytes, walk: Walk, settled: Settled) -> Order:
+        # msgspec lets the last of a repeated key win. Each key has a colon, so those are counted.
+        if (at := source.find(b"\\")) >= 0 and _ESCAPED_COLON.search(source, at):
+            raise Unusual
+        order = self.decode(source)
+        if self.settle((order,), walk, settled, 0) != source.count(b":") or order.Id is None:
+            raise Unusual
+        return walk.finish(order, *_summary(order))
+
+    def from_node(self, node: dict[str, Any], walk: Walk, settled: Settled) -> Order:
+        order = msgspec.convert(node, self.struct)
+        self.settle((order,), walk, settled, 0)
+        if order.Id is None:
+            raise Unusual
+        return walk.finish(order, *_summary(order))
+
+
+def _functions(others: dict[str, dict[str, str]]) -> dict[str, Any]:
     functions: dict[str, Any] = {
         "Raw": Raw,
         "UNSET": UNSET,
@@ -134,23 +171,8 @@ def reader(other_keys: frozenset[tuple[str, str]]) -> Read:
         "unmarked_subtype": unmarked_subtype,
         "value_beside": value_beside,
     }
-    others = {
-        kind: {f"other_{n}": key for n, (of, key) in enumerate(other_keys) if of == kind}
-        for kind in ROWS
-    }
     exec("".join(_function(kind, others[kind]) for kind in ROWS), functions)
-    settle = functions["order"]
-    decode = msgspec.json.Decoder(
-        _struct("order", others), float_hook=numbers.parse_number, dec_hook=_Unknown
-    ).decode
-
-    def read(source: bytes, walk: Walk, settled: Settled) -> Order:
-        order = decode(source)
-        if settle((order,), walk, settled, 0) != source.count(b":") or order.Id is None:
-            raise Unusual
-        return walk.finish(order, *_summary(order))
-
-    return read
+    return functions
 
 
 def _struct(kind: str, others: dict[str, dict[str, str]]) -> Any:
@@ -241,7 +263,7 @@ def _field(name: str) -> str:
 def _settle(walk: Walk, settled: Settled, path: str, value: Any) -> tuple[Any, int]:
     member = _MEMBERS[path]
     if type(value) in (int, str) and member.kind == "decimal":
-        return settled[path][value]
+        return settled[path](value)
     colons = encode(value).count(b":")
     return walk.member(member, value), colons
 
@@ -254,7 +276,8 @@ def _keep_unknown(
         if (unknown := getattr(row, field)) is not UNSET:
             found.append((unknown.place, key, unknown.value))
             setattr(row, field, UNSET)
-    members = {key: value for _, key, value in sorted(found)}
+    found.sort()
+    members = {key: value for _, key, value in found}
     colons = encode(members).count(b":")
     kept: dict[str, Any] = {}
     walk.keep_unknown(ROWS[kind], kept, nodes.content(members) or [])

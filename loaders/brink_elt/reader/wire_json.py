@@ -16,7 +16,6 @@ from .shape import NAME_AND_VALUE, ROWS, Order, Walk
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _SEPARATOR = re.compile(rb"[\[, \t\r\n]*")
 _LINE = re.compile(rb"^\{.*", re.MULTILINE)
-_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _PLAIN_KEY = re.compile(r"[$_]*[A-Za-z][\w:. -]{0,63}", re.ASCII)
 _MOST_OTHER_KEYS = 400
 # Generating the Structs takes as long as reading some hundreds of orders. Beyond the first few
@@ -50,9 +49,6 @@ class Reader:
             yield start, end
 
     def order(self, source: bytes) -> Order:
-        # msgspec lets the last of a repeated key win. Each key has a colon, so those are counted.
-        if (at := source.find(b"\\")) >= 0 and _ESCAPED_COLON.search(source, at):
-            raise Unusual
         try:
             return _layout.read(source, Walk(self.treatment), self.settled)
         except (msgspec.DecodeError, ValueError):
@@ -66,25 +62,25 @@ class _Layout:
     """Structs for the keys that this process has met. They change its speed, and never a result."""
 
     def __init__(self) -> None:
-        self.keys: frozenset[tuple[str, str]] = frozenset()
-        self.generated: structs.Read | None = None
+        self.keys: structs.OtherKeys = frozenset()
+        self.shaper: structs.Shaper | None = None
         self.credit = _FREE_GENERATIONS * _ORDERS_PER_GENERATION
 
     def read(self, source: bytes, walk: Walk, settled: structs.Settled) -> Order:
         self.credit += 1
-        if self.generated:
+        if self.shaper:
             try:
-                return self.generated(source, walk, settled)
+                return self.shaper.from_json(source, walk, settled)
             except msgspec.ValidationError:
                 if self.credit < _ORDERS_PER_GENERATION:
                     raise
         keys = frozenset(_keys_outside_catalog("order", msgspec.json.decode(source)))
-        if (self.generated and keys <= self.keys) or len(keys) > _MOST_OTHER_KEYS:
+        if (self.shaper and keys <= self.keys) or len(keys) > _MOST_OTHER_KEYS:
             raise Unusual
         self.keys = keys if len(keys | self.keys) > _MOST_OTHER_KEYS else keys | self.keys
         self.credit -= _ORDERS_PER_GENERATION
-        self.generated = structs.reader(self.keys)
-        return self.generated(source, walk, settled)
+        self.shaper = structs.Shaper(self.keys)
+        return self.shaper.from_json(source, walk, settled)
 
 
 _layout = _Layout()

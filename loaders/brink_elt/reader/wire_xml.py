@@ -2,7 +2,7 @@
 
 Most pieces, such as `<Price>3.70</Price>`, recur in every file, so each is parsed only once. A piece
 must be one whole element or one tag, and whatever is more than a name and plain text is parsed by
-xmltodict. The order is then shaped like any other.
+xmltodict. The order is then shaped as one from JSON is.
 """
 
 import re
@@ -11,7 +11,9 @@ from functools import cache, lru_cache, partial
 from typing import Any
 from xml.parsers import expat
 
-from . import limits, nodes, numbers
+import msgspec
+
+from . import limits, nodes, numbers, structs
 from .catalog import IGNORED, NIL, SUBTYPE, fold
 from .faults import Unreadable, Unusual
 from .memo import Memo
@@ -37,10 +39,12 @@ _MOST_TAGS = limits.NESTING // 4
 _MOST_ROWS_DEEP = limits.NESTING // 5
 _ENVELOPE_BYTES = 2**14
 _LONGEST_REMEMBERED = 200
+_MOST_REMEMBERED = 8192
 
 # What a piece says: a member's name, then its value and None, or its tag and how to read the rest.
 # An end tag has no member's name.
 Step = tuple[Any, Any, Any]
+Steps = Callable[[bytes], Step]
 Pieces = Iterator[bytes]
 
 
@@ -48,6 +52,7 @@ class Reader:
     def __init__(self, data: bytes, treatment: Treatment) -> None:
         self.data, encoding = in_known_encoding(data)
         self.treatment = treatment
+        self.settled = structs.remembered(treatment)
         first = encoding and _FIRST_ORDER.search(self.data, 0, _ENVELOPE_BYTES)
         is_shallow = first and self.data.count(b"<", 0, first.start()) < _MOST_TAGS
         self.tag = first[1] if first and is_shallow else b""
@@ -64,7 +69,11 @@ class Reader:
             yield start.start(), end
 
     def order(self, source: bytes) -> Order:
-        return shape_order(self.grammar.order(source), self.treatment)
+        node = self.grammar.order(source)
+        try:
+            return _shaper().from_node(node, Walk(self.treatment), self.settled)
+        except msgspec.ValidationError:
+            return shape_order(node, self.treatment)
 
     def stub(self, id: int) -> bytes:
         return b"<%b><Id>%d</Id></%b>" % (self.tag, id, self.tag)
@@ -76,26 +85,24 @@ class _Grammar:
     def __init__(self, line_break: bytes | None) -> None:
         self.cut = b">" + (line_break or b"<")
         self.lost = b"" if line_break else b"<"
-        self.members = {kind: _Steps(partial(self._member, kind), 8192) for kind in ROWS}
-        self.members[_INSTANT] = _Steps(partial(self._member, _INSTANT), 1024)
-        self.items = {kind: _Steps(partial(self._item, kind), 1024) for kind in ROWS}
+        self.members = {kind: _steps(self._member, kind) for kind in (*ROWS, _INSTANT)}
+        self.items = {kind: _steps(self._item, kind) for kind in ROWS}
 
     def order(self, source: bytes) -> Any:
         pieces = iter(source[len(self.lost) : -1].split(self.cut))
-        _, tag, read = self.items["order"][next(pieces)]
+        _, tag, read = self.items["order"](next(pieces))
         node = read(pieces, tag, 0)
         if next(pieces, None) is not None:
             raise Unusual
         return node
 
     def _row(
-        self, steps: "_Steps", marks: dict[str, Any], pieces: Pieces, tag: bytes, depth: int
+        self, steps: Steps, marks: dict[str, Any], pieces: Pieces, tag: bytes, depth: int
     ) -> dict[str, Any]:
         if depth > _MOST_ROWS_DEEP:
             raise Unusual
         node = marks.copy()
-        for piece in pieces:
-            name, value, read = steps[piece]
+        for name, value, read in map(steps, pieces):
             if read is not None:
                 if name is None:
                     if value == tag:
@@ -107,11 +114,10 @@ class _Grammar:
             node[name] = value
         raise Unusual
 
-    def _list(self, steps: "_Steps", pieces: Pieces, tag: bytes, depth: int) -> list[Any]:
+    def _list(self, steps: Steps, pieces: Pieces, tag: bytes, depth: int) -> list[Any]:
         rows: list[Any] = []
         first = None
-        for piece in pieces:
-            name, item_tag, read = steps[piece]
+        for name, item_tag, read in map(steps, pieces):
             if name is None:
                 if item_tag == tag:
                     return rows
@@ -165,17 +171,24 @@ class _Grammar:
             read = partial(self._instant, self.members[_INSTANT])
         return member.name if member else key, tag["name"], read
 
-    def _instant(self, steps: "_Steps", pieces: Pieces, tag: bytes, depth: int) -> dict[str, Any]:
+    def _instant(self, steps: Steps, pieces: Pieces, tag: bytes, depth: int) -> dict[str, Any]:
         return self._row(steps, {}, pieces, tag, depth)
 
 
-class _Steps(Memo[bytes, Step]):
+class _Remembered(Memo[bytes, Step]):
+    __slots__ = ()
+
     def __missing__(self, piece: bytes) -> Step:
         return self.work_out(piece) if len(piece) > _LONGEST_REMEMBERED else _remember(self, piece)
 
 
+def _steps(work_out: Callable[[str, bytes], Step], kind: str) -> Steps:
+    return _Remembered(partial(work_out, kind), _MOST_REMEMBERED).__getitem__
+
+
 _remember = Memo.__missing__
 _grammar = cache(_Grammar)
+_shaper = cache(structs.Shaper)
 
 
 def _end(tag: re.Match[bytes]) -> Step:
