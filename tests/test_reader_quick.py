@@ -249,6 +249,12 @@ def test_the_limits_hold_for_ordinary_orders(format, write, monkeypatch):
     assert "over the limit" in outcome(read_orders, write(wire), format)
 
 
+def test_an_escaped_colon_cannot_hide_a_repeated_key():
+    data = to_json(orders(count=1)).replace(b'"Total":', rb'"Note":"\u003a","Total":1,"Total":')
+    [order] = read_orders(data, "json")
+    assert [fault.member for fault in order.faults] == ["Total"]
+
+
 def test_a_new_key_in_each_order_does_not_keep_generating_structs(monkeypatch):
     generated, shaper = [], structs.Shaper
     monkeypatch.setattr(wire_json, "_layout", wire_json._Layout())

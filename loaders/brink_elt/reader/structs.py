@@ -1,8 +1,7 @@
-"""Generate from the catalog a Struct for each kind of row, and a function that settles its values.
+"""Shape an ordinary order in Structs, which are generated from the catalog for each kind of row.
 
-msgspec checks integers and booleans as it decodes. The generated functions pass over the values
-that are already as they should be, and hand every other to `Walk`, which holds the rules. They are
-written out as source, as dataclasses do, because a loop over the members takes three times as long.
+msgspec checks integers and booleans as it decodes. Generated functions then pass over the values
+that are already as they should be, and hand every other to `Walk`, which holds the rules.
 """
 
 import re
@@ -15,12 +14,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import UNSET, Raw
 
-from . import catalog, limits, nodes, numbers, times
-from .catalog import SUBTYPE, Member, fold
+from . import catalog, limits, nodes, numbers, struct_source, times
+from .catalog import Member, fold
 from .faults import Unusual
 from .memo import Memo
 from .privacy import Treatment, value_beside
-from .shape import NAME_AND_VALUE, ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
+from .shape import ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
 
 # For each member's path, what each text or integer becomes, and the colons in it.
 Settled = dict[str, Callable[[Any], tuple[Any, int]]]
@@ -31,72 +30,6 @@ _MEMBERS = {member.path: member for row in catalog.members().values() for member
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _summary = attrgetter(*SUMMARY)
 _places = count()
-
-# A function returns how many colons its rows' source must have had, if no key was repeated.
-_FUNCTION = """
-def {kind}(rows, walk, settled, depth):
-    colons = {members} * len(rows)
-    for row in rows:
-        absent = 0{body}
-        if absent:
-            if absent > {most_absent}:
-                raise Unusual
-            colons -= absent
-    return colons
-"""
-_RESPELLED = """
-        if row.{field} is not UNSET:
-            if row.{name} is not UNSET:
-                raise Unusual
-            row.{name}, row.{field} = row.{field}, UNSET
-            colons += {colons}"""
-_ABSENT = """
-        if row.{name} is UNSET:
-            row.{name} = {empty}
-            absent += 1"""
-_DECIMAL = """
-        if type(row.{name}) is Raw:
-            pass"""
-_INSTANT = """
-        if is_wire_instant(row.{name}):
-            colons += 4"""
-_NULL = """
-        if row.{name} is None:
-            pass"""
-_ROWS = """
-        if row.{name}:
-            colons += {child}({rows}, walk, settled, {depth})"""
-_NULL_LIST = """
-        elif row.{name} is None:
-            row.{name} = []"""
-_RECURRING = """
-        else:
-            row.{name}, inside = settled[{path!r}](row.{name})
-            colons += inside"""
-_CODE = """
-        else:
-            colons += row.{name}.count(":")
-            row.{name} = walk.text(members[{path!r}], row.{name})"""
-_ANY = """
-        else:
-            row.{name}, inside = settle(walk, settled, {path!r}, row.{name})
-            colons += inside"""
-_OR_ABSENT = _ABSENT.replace("if", "elif", 1)
-# Only the general walk refuses rows that are too deep.
-_DEPTH = """
-        if depth > limits.MODIFIER_DEPTH:
-            raise Unusual"""
-# This comes before the name is settled, since settling may mask it.
-_PAIR = """
-        if type(row.Value) is type(row.Name) is str and value_beside(row.Name, row.Value) is None:
-            colons += row.Value.count(":")
-            row.Value = None"""
-_UNMARKED = """
-        if row.{name} is None:
-            row.{name} = unmarked_subtype(partial(getattr, row))"""
-_UNKNOWN = """
-        if {any_is_present}:
-            colons += keep_unknown(walk, {kind!r}, row, {last!r}, {keys!r})"""
 
 
 class _Unknown:
@@ -171,13 +104,13 @@ def _functions(others: dict[str, dict[str, str]]) -> dict[str, Any]:
         "unmarked_subtype": unmarked_subtype,
         "value_beside": value_beside,
     }
-    exec("".join(_function(kind, others[kind]) for kind in ROWS), functions)
+    exec("".join(struct_source.function(kind, others[kind]) for kind in ROWS), functions)
     return functions
 
 
 def _struct(kind: str, others: dict[str, dict[str, str]]) -> Any:
     members = catalog.members()[kind]
-    keys = {_field(member.name): member.name for member in members} | others[kind]
+    keys = {struct_source.field_of(member.name): member.name for member in members} | others[kind]
     struct = msgspec.defstruct(
         kind,
         [(field, Any, UNSET) for field in keys],
@@ -204,60 +137,6 @@ def _scalar_type(member: Member) -> Any:
         valid = numbers.integers(numbers.BITS[member.kind])
         return Annotated[int, msgspec.Meta(ge=valid[0], le=valid[-1])] | None
     return {"boolean": bool | None, "text": str | None, "date": str | None}.get(member.kind, Any)
-
-
-def _function(kind: str, others: dict[str, str]) -> str:
-    members = catalog.members()[kind]
-    body = [_DEPTH] if any(member.child == kind for member in members) else []
-    unknown = {}
-    for field, key in others.items():
-        if name := ROWS[kind].by_fold.get(fold(key)):
-            body.append(_RESPELLED.format(field=field, name=_field(name), colons=key.count(":")))
-        else:
-            unknown[field] = key
-    if kind == NAME_AND_VALUE:
-        body.append(_PAIR)
-    for member in members:
-        name, is_list = _field(member.name), member.kind == "list"
-        body.append(
-            _template(member).format(
-                name=name,
-                path=member.path,
-                child=member.child,
-                empty="[]" if is_list else "None",
-                rows=f"row.{name}" if is_list else f"(row.{name},)",
-                depth="depth + 1" if member.child == kind else "1",
-            )
-        )
-    if SUBTYPE in ROWS[kind].names:
-        body.append(_UNMARKED.format(name=_field(SUBTYPE)))
-    if unknown:
-        present = " or ".join(f"row.{field} is not UNSET" for field in unknown)
-        last, keys = _field(members[-1].name), tuple(unknown.items())
-        body.append(_UNKNOWN.format(any_is_present=present, kind=kind, last=last, keys=keys))
-    # With hardly any members, an object may be no row at all.
-    most_absent = max(len(members) - 3, 1)
-    return _FUNCTION.format(
-        kind=kind, members=len(members), body="".join(body), most_absent=most_absent
-    )
-
-
-def _template(member: Member) -> str:
-    """The commonest case comes first."""
-    if member.child:
-        return _ROWS + _OR_ABSENT + _NULL_LIST * (member.kind == "list")
-    if member.kind in (*numbers.BITS, "boolean"):
-        return _ABSENT
-    if member.kind == "text" and not member.is_searched:
-        return _NULL + _OR_ABSENT + _CODE
-    if member.kind in ("text", "date"):
-        return _NULL + _OR_ABSENT + _RECURRING
-    first = {"decimal": _DECIMAL, "instant": _INSTANT}.get(member.kind, _NULL)
-    return first + _OR_ABSENT + _ANY
-
-
-def _field(name: str) -> str:
-    return name.replace("$", "_")
 
 
 def _settle(walk: Walk, settled: Settled, path: str, value: Any) -> tuple[Any, int]:

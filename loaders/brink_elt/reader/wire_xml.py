@@ -23,6 +23,7 @@ from .xml_format import in_known_encoding, parse
 
 _NAME = rb"[A-Za-z_][\w.:-]*"
 _FIRST_ORDER = re.compile(rb"<((?:\w{1,20}:)?Order)(?:\s[^<>]*)?>(\r?\n)?")
+# Printable ASCII other than &, < and >, which XML passes on unchanged.
 _PLAIN_ELEMENT = re.compile(rb"[ \t\r\n]*<(%b)>([ -%%'-;=?-~]*)</\1>" % _NAME)
 _TAG = re.compile(rb"[ \t\r\n]*<(?P<end>/?)(?P<name>%b)(?P<rest>(?:\s[^<>]*[^<>/])?)>" % _NAME)
 _ONE_ELEMENT = re.compile(rb"[ \t\r\n]*(<%b.*>)" % _NAME, re.DOTALL)
@@ -40,6 +41,8 @@ _MOST_ROWS_DEEP = limits.NESTING // 5
 _ENVELOPE_BYTES = 2**14
 _LONGEST_REMEMBERED = 200
 _MOST_REMEMBERED = 8192
+# It meets no text but a nil one, so no treatment applies.
+_WALK = Walk(Treatment())
 
 # What a piece says: a member's name, then its value and None, or its tag and how to read the rest.
 # An end tag has no member's name.
@@ -73,6 +76,7 @@ class Reader:
         try:
             return _shaper().from_node(node, Walk(self.treatment), self.settled)
         except msgspec.ValidationError:
+            # The Structs have no place for an unknown member, or for a text with attributes.
             return shape_order(node, self.treatment)
 
     def stub(self, id: int) -> bytes:
@@ -84,6 +88,7 @@ class _Grammar:
 
     def __init__(self, line_break: bytes | None) -> None:
         self.cut = b">" + (line_break or b"<")
+        # What the cut takes from the front of each piece.
         self.lost = b"" if line_break else b"<"
         self.members = {kind: _steps(self._member, kind) for kind in (*ROWS, _INSTANT)}
         self.items = {kind: _steps(self._item, kind) for kind in ROWS}
@@ -176,17 +181,23 @@ class _Grammar:
 
 
 class _Remembered(Memo[bytes, Step]):
+    """Only short pieces are kept, since these outlive the file."""
+
     __slots__ = ()
 
     def __missing__(self, piece: bytes) -> Step:
-        return self.work_out(piece) if len(piece) > _LONGEST_REMEMBERED else _remember(self, piece)
+        if len(self) >= self.most:
+            self.clear()
+        step = self.work_out(piece)
+        if len(piece) <= _LONGEST_REMEMBERED:
+            self[piece] = step
+        return step
 
 
 def _steps(work_out: Callable[[str, bytes], Step], kind: str) -> Steps:
     return _Remembered(partial(work_out, kind), _MOST_REMEMBERED).__getitem__
 
 
-_remember = Memo.__missing__
 _grammar = cache(_Grammar)
 _shaper = cache(structs.Shaper)
 
@@ -241,6 +252,3 @@ def _marked(kind: str, name: str, element: dict[str, Any]) -> Any:
     if member and member.child:
         raise Unusual
     return element
-
-
-_WALK = Walk(Treatment())
