@@ -185,7 +185,9 @@ SLOW = ("all text", "xmltodict", "xml2js", "json: UTF-16", "CDATA")
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_ordinary_orders_need_no_general_parser(shape, read_slowly):
+def test_ordinary_orders_need_no_general_parser(shape, read_slowly, monkeypatch):
+    # Without this, JSON that the Structs refuse would still pass, as dicts.
+    monkeypatch.delattr(wire_json, "_as_dict")
     wire = spellings.rewrite(orders(count=12), **SHAPES[shape])
     for name, (format, write) in spellings.ALL.items():
         if not any(slow in name for slow in SLOW):
@@ -247,6 +249,11 @@ def test_the_limits_hold_for_ordinary_orders(format, write, monkeypatch):
     assert sum(len(order.faults) for order in read_orders(write(wire), format)) == 1
     monkeypatch.setattr(limits, "DAY_PAYLOAD_BYTES", 10_000)
     assert "over the limit" in outcome(read_orders, write(wire), format)
+
+
+def test_an_integer_written_as_text_needs_no_general_parser(read_slowly):
+    data = to_json([order | {"TerminalId": "4"} for order in orders(count=3)])
+    assert (len(read_orders(data, "json")), read_slowly) == (3, [])
 
 
 def test_an_escaped_colon_cannot_hide_a_repeated_key():

@@ -42,6 +42,13 @@ class _Unknown:
         self.value = value
 
 
+def colons_in(source: bytes) -> int:
+    """msgspec lets the last of a repeated key win. Each key has a colon, so those are counted."""
+    if (at := source.find(b"\\")) >= 0 and _ESCAPED_COLON.search(source, at):
+        raise Unusual
+    return source.count(b":")
+
+
 def remembered(treatment: Treatment) -> Settled:
     def settle(member: Member, value: str | int) -> tuple[Any, int]:
         settled = walk.member(member, value)
@@ -74,11 +81,8 @@ class Shaper:
         ).decode
 
     def from_json(self, source: bytes, walk: Walk, settled: Settled) -> Order:
-        # msgspec lets the last of a repeated key win. Each key has a colon, so those are counted.
-        if (at := source.find(b"\\")) >= 0 and _ESCAPED_COLON.search(source, at):
-            raise Unusual
         order = self.decode(source)
-        if self.settle((order,), walk, settled, 0) != source.count(b":") or order.Id is None:
+        if self.settle((order,), walk, settled, 0) != colons_in(source) or order.Id is None:
             raise Unusual
         return walk.finish(order, *_summary(order))
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import msgspec
 
-from . import limits, structs
+from . import limits, numbers, structs
 from .catalog import NIL, fold
 from .faults import Unusual
 from .privacy import Treatment
-from .response import RESPONSE_MEMBERS
-from .shape import NAME_AND_VALUE, ROWS, Order, Walk
+from .response import RESPONSE_MEMBERS, looks_like_order
+from .shape import NAME_AND_VALUE, ROWS, Order, Walk, encode, shape_order
 
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_parse = msgspec.json.Decoder(dict, float_hook=numbers.parse_number).decode
 _SEPARATOR = re.compile(rb"[\[, \t\r\n]*")
 _LINE = re.compile(rb"^\{.*", re.MULTILINE)
 _PLAIN_KEY = re.compile(r"[$_]*[A-Za-z][\w:. -]{0,63}", re.ASCII)
@@ -50,12 +51,27 @@ class Reader:
 
     def order(self, source: bytes) -> Order:
         try:
-            return _layout.read(source, Walk(self.treatment), self.settled)
+            try:
+                return _layout.read(source, Walk(self.treatment), self.settled)
+            except (msgspec.ValidationError, Unusual):
+                return shape_order(_as_dict(source), self.treatment)
         except (msgspec.DecodeError, ValueError):
             raise Unusual from None
 
     def stub(self, id: int) -> bytes:
         return b'{"Id":%d}' % id
+
+
+def _as_dict(source: bytes) -> Any:
+    """An order that the Structs have no place for, such as one with an integer written as text."""
+    # Attributes tell the general parser that the JSON was made from XML, which changes its reading.
+    if b'"@' in source or b'"$"' in source:
+        raise Unusual
+    node = _parse(source)
+    is_order = looks_like_order(node) and type(node.get("Id")) is int
+    if not is_order or encode(node).count(b":") != structs.colons_in(source):
+        raise Unusual
+    return node
 
 
 class _Layout:
@@ -71,8 +87,8 @@ class _Layout:
         if self.shaper:
             try:
                 return self.shaper.from_json(source, walk, settled)
-            except msgspec.ValidationError:
-                if self.credit < _ORDERS_PER_GENERATION:
+            except msgspec.ValidationError as error:
+                if self.credit < _ORDERS_PER_GENERATION or "unknown field" not in str(error):
                     raise
         keys = frozenset(_keys_outside_catalog("order", msgspec.json.decode(source)))
         if (self.shaper and keys <= self.keys) or len(keys) > _MOST_OTHER_KEYS:
