@@ -28,7 +28,7 @@ test-slow: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy loaders scripts
+	$(BIN)/mypy
 	$(BIN)/python scripts/generate.py --check
 	$(BIN)/python tests/lint_sql.py
 

@@ -101,7 +101,9 @@ def versions():
 
 
 def module(project, *arguments):
-    return measure([BIN / "python", "-m", "brink_elt", *arguments], project.root, project.environment)
+    return measure(
+        [BIN / "python", "-m", "brink_elt", *arguments], project.root, project.environment
+    )
 
 
 def views(project):

@@ -60,5 +60,7 @@ if __name__ == "__main__":
             [f"{source}/**/*.json", f"{struct('order')}[]"],
         )
         decompose(connection, "order", ["orders"])
-        assert connection.execute("select count(*) from duckdb_tables() where not temporary").fetchall() == [(18,)]
+        assert connection.execute(
+            "select count(*) from duckdb_tables() where not temporary"
+        ).fetchall() == [(18,)]
         print(connection.execute('select count(*) from "order"').fetchall()[0][0])

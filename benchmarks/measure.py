@@ -51,7 +51,9 @@ def _write_day(root, stores, orders, format, shape, when):
     for store in (f"s{number:03}" for number in range(stores)):
         path = root / fleet_key(f"{store}.{format}", when)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((to_xml if format == "xml" else to_json)(SHAPES[shape](store, when, orders)))
+        path.write_bytes(
+            (to_xml if format == "xml" else to_json)(SHAPES[shape](store, when, orders))
+        )
 
 
 def fresh(name):

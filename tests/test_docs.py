@@ -35,7 +35,9 @@ def runnable(page):
 def _demo_once(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("docs"))
     project.finish(project.start("demo"))
-    return project.root / "brink-demo", shutil.copytree(project.root / "brink-demo", project.root / "saved")
+    return project.root / "brink-demo", shutil.copytree(
+        project.root / "brink-demo", project.root / "saved"
+    )
 
 
 @pytest.fixture
@@ -44,7 +46,9 @@ def demo(_demo_once, monkeypatch):
     shutil.rmtree(folder)
     monkeypatch.chdir(shutil.copytree(saved, folder))
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
-    [(snapshot,)] = sql("select max(batch_id) from landing.brink_files where tenant_id = 'downtown'")
+    [(snapshot,)] = sql(
+        "select max(batch_id) from landing.brink_files where tenant_id = 'downtown'"
+    )
     monkeypatch.setenv("SNAPSHOT", snapshot)
     return folder
 
@@ -106,8 +110,10 @@ def test_the_documented_query_reads_an_unknown_member(request, warehouse):
     else:
         [(_, script)] = blocks("unknown-members.md", "sql", note="Run on the Redshift stand-in.")
         rows = project.standin.script(script)
-    last = "select order_entry_key from staging.brink_sales2_order_entries order by _etl_row_ordinal desc limit 1"
-    assert [key for key, flag in rows if flag] == [project.one(last)]
+    lines = project.rows(
+        "staging", "brink_sales2_order_entries", "_etl_row_ordinal, order_entry_key"
+    )
+    assert [key for key, flag in rows if flag] == [lines[-1][1]]
 
 
 def test_every_link_leads_to_a_page_and_a_heading():

@@ -10,7 +10,7 @@ from support.project import REPOSITORY
 PACKAGE = REPOSITORY / "loaders" / "brink_elt"
 MODULES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.rglob("*.py")}
 
-SHARED = {"errors", "parallel", "progress", "project", "result", "selection", "settings"}
+SHARED = {"errors", "locks", "parallel", "progress", "project", "result", "selection", "settings"}
 BOTTOM = SHARED | {"reader", "storage", "warehouse", "samples"}
 STEP = BOTTOM | {"ledger", "session"}
 STEPS = {"sources", "snapshot", "land", "names", "build", "export"}

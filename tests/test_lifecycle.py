@@ -179,8 +179,8 @@ def test_status_shows_each_state_and_the_next_command(built):
     assert {row[:2]: row[2] for row in coverage} == expected
 
     shown = built.cli("status", "--check", status=1).out
-    assert "s1       #  F  ." in shown
-    assert f"Next: brink-elt run --tenant silent --business-date {D3}" in shown
+    assert " #  F  .  s1" in shown
+    assert "Ask for the file" in shown
     built.cli("status", "--check", "--tenant", "s2")
     built.cli("status", "--check", "--to", D1, "--tenant", "s1")
     built.cli("status", "--check", "--tenant", "s1", "--business-date", "yesterday", status=1)

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from postgres import server
 
+from postgres import server
 from support import s3
 from support.project import D1, D2, REPOSITORY, Project, net_sales, orders
 from support.scenario import Scenario

@@ -36,7 +36,7 @@ def test_redshift_builds_what_duckdb_builds(redshift, tmp_path, mode):
 
     redshift.standin.statements.clear()
     scenario.nothing_new()
-    assert redshift.standin.statements == sent(redshift, r"\s*(select|set) ")
+    assert redshift.standin.statements == sent(redshift, r"\s*(select|set|with) ")
 
     scenario.replaced_days_and_an_emptied_table()
     scenario.parquet_equals_staging()

@@ -13,7 +13,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from . import pipeline
-from .errors import BrinkError, SettingsError
+from .errors import BrinkError, Busy, SettingsError
 from .export import parquet
 from .export.views import FileFormat, unload
 from .operations import accept as _accept
@@ -40,6 +40,7 @@ from .snapshot.survey import Retake
 __all__ = [
     "BatchStatus",
     "BrinkError",
+    "Busy",
     "Check",
     "DayResult",
     "DayStatus",
@@ -270,8 +271,9 @@ def scrub(settings: Settings, *, build: bool = True, requested_by: str | None = 
     return session.result
 
 
-def status(settings: Settings, selection: Selection = EVERYTHING) -> Status:
-    """Where each selected tenant-day stands."""
+def status(settings: Settings, selection: Selection = EVERYTHING, *, wait: bool = True) -> Status:
+    """Where each selected tenant-day stands. Without `wait`, a run in progress raises Busy."""
+    settings = settings if wait else replace(settings, lock_wait_seconds=0)
     with open_to_look(settings, paired=False) as session:
         return _status.status(session, selection)
 

@@ -15,6 +15,10 @@ class ConnectionFault(BrinkError):
     """A store or warehouse could not be reached, so the same work may succeed later."""
 
 
+class Busy(BrinkError):
+    """Another command has the warehouse, or the dbt folder."""
+
+
 def printable(text: str) -> str:
     """Escape control characters, so that a file name cannot drive a terminal or forge a line."""
     if text.isprintable():

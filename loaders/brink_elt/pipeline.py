@@ -40,6 +40,9 @@ def load(
 ) -> None:
     load_orders(session, selection, retake, on_work)
     refresh_names(session, selection)
+    if missing := queries.missing_on_latest_date(session.ledger, selection):
+        session.result.missing_date = missing[0][1]
+        session.result.missing_tenants = [tenant_id for tenant_id, _ in missing]
 
 
 def load_orders(

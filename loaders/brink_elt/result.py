@@ -62,6 +62,9 @@ class Result:
     exported_days: int = 0
     api_calls: int = 0
     api_seconds: float = 0
+    # The stores that have sent nothing for the latest selected date, and that date.
+    missing_tenants: list[str] = field(default_factory=list)
+    missing_date: date | None = None
 
     def error(self, message: str, day: tuple[str, date] | None = None) -> None:
         tenant_id, when = day or (None, None)

@@ -24,8 +24,8 @@ from .ledger.records import (
     new_batch_id,
     now,
 )
+from .locks import lock
 from .parallel import for_each
-from .progress import log
 from .reader import PARSER_VERSION, Treatment
 from .result import Result
 from .selection import DayKey, Selection
@@ -159,26 +159,6 @@ class Session:
                 if scratch.is_used:
                     self.workspace.delete_under(scratch.prefix)
 
-    def lock(self, path: Path) -> ExitStack:
-        """The operating system holds the lock, so a run that dies leaves nothing to clear."""
-        from filelock import FileLock, Timeout
-
-        lock, held, seconds = FileLock(path), ExitStack(), self.settings.lock_wait_seconds
-        try:
-            try:
-                held.enter_context(lock.acquire(timeout=0))
-            except Timeout:
-                log.info("Another brink-elt is at work here; waiting up to %s seconds.", seconds)
-                held.enter_context(lock.acquire(timeout=seconds))
-        except Timeout:
-            raise BrinkError(
-                f"Another brink-elt still holds {path}. Try again when it ends, "
-                "or raise lock_wait_seconds."
-            ) from None
-        except OSError as error:
-            raise BrinkError(printable(f"{path}: {error.strerror}")) from None
-        return held
-
 
 def new_session(
     settings: Settings, trigger: str = "manual", requested_by: str | None = None
@@ -261,6 +241,6 @@ def _has_ledger(session: Session) -> bool:
 def _connected(session: Session) -> ExitStack:
     stack = ExitStack()
     if isinstance(session.target, DuckDBTarget):
-        stack = session.lock(Path(f"{session.target.path}.lock"))
+        stack = lock(Path(f"{session.target.path}.lock"), session.settings.lock_wait_seconds)
     stack.callback(session.ledger.warehouse.close)
     return stack

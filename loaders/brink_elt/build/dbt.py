@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from ..locks import lock
 from ..progress import progress
 from ..project import ROOT, fingerprint, tables
 from ..reader.cards import mask_numbers
@@ -48,7 +49,9 @@ class Dbt(ExitStack):
 
     def _start(self) -> "subprocess.Popen[bytes]":
         if self._process is None:
-            self.enter_context(self.session.lock(self.folder / "dbt.lock"))
+            self.enter_context(
+                lock(self.folder / "dbt.lock", self.session.settings.lock_wait_seconds)
+            )
             # dbt's partial parsing can keep a column that the project no longer has.
             if not (mark := self.folder / "target" / self.fingerprint).exists():
                 shutil.rmtree(mark.parent, ignore_errors=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ..errors import SettingsError
+from ..errors import Busy, SettingsError
 from . import options, show
 from .options import Command, configured, flag, reported, requester, selected
 
@@ -202,8 +202,17 @@ def recover(as_json: bool, **arguments: Any) -> bool:
 def status(as_json: bool, check: bool, **arguments: Any) -> bool:
     """Show each tenant-day's state, and what to do next."""
     from .. import api
+    from .show_status import show_status
 
-    return show.status(api.status(**arguments), as_json) or not check
+    try:
+        # A script needs its answer, but a person would rather hear that a run is in progress.
+        found = api.status(wait=check or as_json, **arguments)
+    except Busy as busy:
+        if check or as_json:
+            raise
+        click.echo(busy)
+        return True
+    return show_status(found, as_json) or not check
 
 
 @command

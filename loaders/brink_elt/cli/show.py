@@ -10,28 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..api import (
-        BatchStatus,
-        Check,
-        DayResult,
-        DayStatus,
-        Failure,
-        Result,
-        RetentionPlan,
-        Status,
-    )
+    from ..api import Check, DayResult, Failure, Result, RetentionPlan
 
 _MOST_LINES = 20
-_GRID_DAYS = 31
-_MARKS = {
-    "loaded": "#",
-    "empty": "0",
-    "failed": "F",
-    "held": "H",
-    "missing": ".",
-    "waiting": "w",
-    "withdrawn": "-",
-}
 
 
 def json_line(ok: bool, *parts: Any) -> bool:
@@ -42,6 +23,14 @@ def json_line(ok: bool, *parts: Any) -> bool:
         fields |= msgspec.to_builtins(part)
     click.echo(msgspec.json.encode(fields))
     return ok
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], err: bool = False) -> None:
@@ -72,14 +61,13 @@ def result(found: "Result", as_json: bool, err: bool = False) -> bool:
     elif found.snapshots:
         header = ("tenant", "source", "files", "bytes", "dates", "first", "last", "batch")
         table(header, [(*astuple(s)[:7], s.batch_id or "(dry run)") for s in found.snapshots], err)
-    new = sum(failure.is_new for failure in found.failures)
     repeats = sum(day.superseded_orders for day in found.days)
     closing = [
         f"{repeats:,} repeated orders gave way to a later copy" if repeats else "",
         f"{found.ignored_objects:,} other objects ignored" if found.ignored_objects else "",
         f"dbt {found.dbt}" if found.dbt != "not run" else "",
         f"{found.exported_days:,} tenant-days exported" if found.exported_days else "",
-        f"failures: {new:,} new, {len(found.failures) - new:,} old" if found.failures else "",
+        _count_failures(found.failures),
     ]
     if not (found.days or found.snapshots or found.notes or any(closing[2:])):
         closing.insert(0, "Nothing new")
@@ -90,31 +78,6 @@ def result(found: "Result", as_json: bool, err: bool = False) -> bool:
 
 def round(found: "Result") -> None:
     result(found, as_json=False, err=True)
-
-
-def status(found: "Status", as_json: bool) -> bool:
-    if as_json:
-        return json_line(found.ok, found)
-    if found.days:
-        _grid(found)
-    if found.batches:
-        click.echo()
-        header = ("batch", "stage", "status", "checkpoint", "started (UTC)", "orders", "net sales")
-        table((*header, "note"), list(map(_batch_row, found.batches)))
-    waiting = Counter((d.message, d.next_command) for d in found.days if d.state == "waiting")
-    problems = [day for day in found.days if day.state in ("failed", "held", "missing")]
-    if found.batches:
-        problems += (day for day in found.days if day.state == "withdrawn")
-    problems.sort(key=lambda day: (day.state == "missing", -day.business_date.toordinal()))
-    lines = list(map(_problem, problems[:_MOST_LINES]))
-    if len(problems) > _MOST_LINES:
-        lines.append(f"... and {len(problems) - _MOST_LINES:,} more; --json lists them all.")
-    for (message, command), count in waiting.most_common(_MOST_LINES):
-        cause = f": {message}" if message else " for dbt."
-        lines.append(_with_next(f"{count:,} tenant-days are waiting{cause}", command))
-    for line in (*lines, *found.problems):
-        click.echo(f"\n{line}")
-    return found.ok
 
 
 def checks(found: "list[Check]", as_json: bool) -> bool:
@@ -149,36 +112,13 @@ def retention(plan: "RetentionPlan", found: "Result", applied: bool, as_json: bo
     return found.ok
 
 
-def _batch_row(batch: "BatchStatus") -> tuple[object, ...]:
-    status = f"{batch.status}, current" if batch.is_current else batch.status
-    note = f"{batch.trigger} by {batch.requested_by}"
-    # A person's reason for an accept or a withdrawal.
-    if batch.message and batch.status in ("succeeded", "withdrawn"):
-        note += f": {batch.message}"
-    progress = (status, batch.checkpoint, f"{batch.started_at:%Y-%m-%d %H:%M:%S}")
-    return batch.batch_id, batch.pipeline_stage, *progress, batch.orders, batch.net_sales, note
-
-
-def _problem(day: "DayStatus") -> str:
-    text = (
-        f"{day.tenant_id} {day.business_date} {day.state}: {day.message or 'No file has arrived.'}"
-    )
-    if (
-        day.state == "failed"
-        and day.next_command
-        and not day.next_command.startswith(("brink-elt run", "brink-elt load"))
-    ):
-        text += "\n  The next load of a corrected file ends this. To do without one:"
-    return _with_next(text, day.next_command)
-
-
-def _with_next(text: str, command: str | None) -> str:
-    return f"{text}\n  Next: {command}" if command else text
-
-
 def _messages(found: "Result") -> None:
     for note in found.notes:
         click.echo(note, err=True)
+    if missing := found.missing_tenants:
+        click.echo(
+            f"MISSING {found.missing_date}: nothing has come from {listed(missing, 50)}.", err=True
+        )
     failures = sorted(found.failures, key=lambda failure: not failure.is_new)
     # The days that one bad file blocks say the same thing, so they share a line.
     lines = [_failure(list(same)) for _, same in groupby(failures, lambda f: f.message)]
@@ -190,6 +130,15 @@ def _messages(found: "Result") -> None:
         )
 
 
+def _count_failures(failures: "Sequence[Failure]") -> str:
+    counts = Counter(failure.status for failure in failures)
+    words = (
+        counted(count, "error") if status == "error" else f"{counted(count, 'day')} {status}"
+        for status, count in counts.items()
+    )
+    return f"{', '.join(words)} ({sum(one.is_new for one in failures):,} new)" if failures else ""
+
+
 def _failure(same: "list[Failure]") -> str:
     first = same[0]
     place = " ".join(str(part) for part in (first.tenant_id, first.business_date) if part)
@@ -199,11 +148,11 @@ def _failure(same: "list[Failure]") -> str:
 
 
 def _totals(days: "Sequence[DayResult]") -> dict[str, Any]:
-    counted = [day.rows for day in days if day.rows is not None]
+    rows = [day.rows for day in days if day.rows is not None]
     return {
         "tenant_days": len(days),
         "orders": sum(day.orders for day in days),
-        "rows": sum(counted) if counted else None,
+        "rows": sum(rows) if rows else None,
         "net_sales": sum((day.net_sales for day in days), Decimal(0)),
     }
 
@@ -220,22 +169,3 @@ def _days(days: "list[DayResult]", err: bool) -> None:
         rows[_MOST_LINES:] = [(f"... {len(rows) - _MOST_LINES:,} more", "", None, None, None, None)]
     rows.append(("total", "", *_totals(days).values()))
     table(("tenant", "status", "tenant-days", "orders", "rows", "net sales"), rows, err)
-
-
-def _grid(found: "Status") -> None:
-    dates = sorted({day.business_date for day in found.days})[-_GRID_DAYS:]
-    states = {(day.tenant_id, day.business_date): day.state for day in found.days}
-    click.echo(f"{dates[0]} to {dates[-1]}")
-    table(
-        ("tenant", " ".join(f"{when.day:2}" for when in dates)),
-        [
-            (
-                tenant,
-                " ".join(f"{_MARKS.get(states.get((tenant, when), ''), ''):>2}" for when in dates),
-            )
-            for tenant in sorted({day.tenant_id for day in found.days})
-        ],
-    )
-    counts = Counter(day.state for day in found.days)
-    names = {"waiting": "waiting for dbt"}
-    click.echo(", ".join(f"{_MARKS[s]} {names.get(s, s)} ({n:,})" for s, n in counts.items()))

@@ -27,6 +27,7 @@ _FINDINGS = {
 REASONS = tuple(_FINDINGS)
 ACCEPTABLE = tuple(reason for reason in REASONS if reason != DUPLICATE)
 
+_BEFORE_ADVICE = " Next: "
 _CANDIDATES = (
     "batch_id varchar(64), company_id varchar(128), tenant_id varchar(128), business_date date, "
     "current_batch_id varchar(64), closed_count integer, is_known boolean"
@@ -84,7 +85,7 @@ class Hold(NamedTuple):
                 rename = f"brink-elt rename --tenant {tenant} --to {tenant_id}"
                 advice = f"If the store has a new id: {rename}. Otherwise w{advice[1:]}"
         said = (_say(r, self.findings[r], rival) for r in REASONS if r in self.findings)
-        return f"{' '.join(said)} {advice}"
+        return f"{' '.join(said)}{_BEFORE_ADVICE}{advice}"
 
 
 def judge(
@@ -116,6 +117,10 @@ def judge(
         if held.keys().isdisjoint(left):
             break
     return held
+
+
+def without_advice(message: str) -> str:
+    return message.partition(_BEFORE_ADVICE)[0]
 
 
 def _say(reason: str, found: Finding, rival: str) -> str:

@@ -143,13 +143,29 @@ def standings(ledger: Ledger, selection: Selection, tenants: list[Tenant]) -> li
     """What audit.coverage shows, for the selected dates and by today's settings."""
     warehouse = ledger.warehouse
     stores = warehouse.temporary("brink_stores", macros().tenant_columns(), Tenant._fields, tenants)
-    dates = (warehouse.literal(day) if day else None for day in (selection.start, selection.end))
     rows = warehouse.query(f"""
-        {macros().day_standings(warehouse.schema(ledger.schema), stores, *dates)}
+        {_with_standings(ledger, selection, stores)}
         select {", ".join(Standing._fields)} from standings
         where {ledger.within(selection)} order by tenant_id, business_date
     """)
     return list(map(Standing._make, rows))
+
+
+def missing_on_latest_date(ledger: Ledger, selection: Selection) -> list[DayKey]:
+    selected = f"{ledger.within(selection)} and business_date <= current_date"
+    return ledger.warehouse.query(f"""
+        {_with_standings(ledger, selection, ledger.table(Tenant))}
+        select tenant_id, business_date from standings
+        where {selected} and status = 'missing'
+            and business_date = (select max(business_date) from standings where {selected})
+        order by tenant_id
+    """)
+
+
+def _with_standings(ledger: Ledger, selection: Selection, stores: str) -> str:
+    warehouse = ledger.warehouse
+    dates = (warehouse.literal(day) if day else None for day in (selection.start, selection.end))
+    return str(macros().day_standings(warehouse.schema(ledger.schema), stores, *dates))
 
 
 def history(ledger: Ledger, day: Selection) -> list[Batch]:

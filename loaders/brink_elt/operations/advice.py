@@ -1,6 +1,7 @@
-"""For each tenant-day that is not simply loaded, a command that gets it out of its state."""
+"""For each tenant-day that is not simply loaded: the safe step, and a command that ends the problem."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..land.jobs import signature
 from ..ledger import holds, life, queries
@@ -11,51 +12,92 @@ from ..selection import DayKey, Selection
 from ..session import Session
 
 
-def next_commands(session: Session, standings: Sequence[Standing]) -> dict[DayKey, str]:
-    ledger = session.ledger
-    stuck = Selection.of(s.key for s in standings if s.status in ("failed", "held", "withdrawn"))
-    days = ledger.days(stuck) if stuck.days else {}
-    contested = queries.contested(ledger, stuck) if days else set()
-    good = _good_snapshots(session, days) if days else {}
+class Advice(NamedTuple):
+    """`words` come first, and end by saying when to run `command`, if there is one."""
 
-    # These could not be fetched or copied, whatever became of their earlier rows.
-    to_take = {(one.tenant_id, one.business_date) for one in ledger.select(Problem)}
+    cause: str
+    words: str
+    command: str | None = None
 
-    def command(standing: Standing) -> str | None:
-        key, day = standing.key, days.get(standing.key)
-        which = f"--tenant {key[0]} --business-date {key[1]}"
-        restore = key in good and f"restore {which} --extract-batch-id {good[key]}"
-        if day is None and key in to_take:
-            return "load" if session.other_dbt_project else "run"
-        if day is None:
-            waits_for_export = standing.checkpoint == "tested" and not session.settings.export
-            commands = {
-                "waiting": "export" if waits_for_export else "run",
-                "missing": f"run {which}",
-            }
-            return commands.get(standing.status)
+
+def advise(session: Session, standings: Sequence[Standing]) -> dict[DayKey, Advice]:
+    adviser = _Adviser(session, standings)
+    return {one.key: found for one in standings if (found := adviser.advise(one))}
+
+
+class _Adviser:
+    def __init__(self, session: Session, standings: Sequence[Standing]) -> None:
+        self.session, ledger = session, session.ledger
+        stuck = Selection.of(
+            s.key for s in standings if s.status in ("failed", "held", "withdrawn")
+        )
+        self.days = ledger.days(stuck) if stuck.days else {}
+        self.contested = queries.contested(ledger, stuck) if self.days else set()
+        self.good = _good_snapshots(session, self.days) if self.days else {}
+        self.errors = {(one.tenant_id, one.business_date) for one in ledger.select(Problem)}
+        self.pending = ledger.days(Selection(), state=life.PENDING).keys()
+        self.run = "brink-elt load" if session.other_dbt_project else "brink-elt run"
+
+    def advise(self, standing: Standing) -> Advice | None:
+        if standing.status == "waiting":
+            return self._waiting(standing)
+        if standing.status == "missing":
+            shut = "If the store was shut, add the date to closed_dates."
+            if standing.tenant_id in self.session.settings.api_stores:
+                ask = f"{self.run} {_which(standing.key)}"
+                return Advice("Brink has not been asked", f"{shut} Otherwise ask Brink:", ask)
+            return Advice("no file has arrived", f"Ask for the file. The next run loads it. {shut}")
+        day = self.days.get(standing.key)
+        if day is None or day.decision == life.RENAMED:
+            return None
         if standing.status == "withdrawn":
-            return None if day.decision == life.RENAMED else restore or f"run --full {which}"
+            back = self._restore(day) or f"{self.run} --full {_which(day.key)}"
+            return Advice("taken out by hand", "To bring it back:", back)
+        return self._stuck(day)
+
+    def _waiting(self, standing: Standing) -> Advice:
+        session = self.session
+        if standing.key in self.errors:
+            return Advice(
+                "not fetched whole", "Deal with what the message says, and then:", self.run
+            )
+        if standing.checkpoint == "tested" and standing.message:
+            return Advice("not exported", "Try the export again:", "brink-elt export")
+        if session.other_dbt_project and standing.key not in self.pending:
+            return Advice("not yet tested", f"In {session.other_dbt_project}:", NIGHTLY)
+        return Advice("not yet tested", "Finish the run:", self.run)
+
+    def _stuck(self, day: Day) -> Advice:
+        which = _which(day.key)
         if not day.refusal:
             if day.cause == life.DAMAGED:
-                return f"run --full {which}"
-            if day.cause == holds.DUPLICATE and key not in contested:
-                return f"run {which}"
-            if day.reader_signature != signature(session, day):
-                return f"run {which}"
-            if day.cause in holds.ACCEPTABLE:
-                return f'accept {which} --reason "..."'
-        return (day.current_batch_id and restore) or f'withdraw {which} --reason "..."'
+                return Advice("damaged snapshot", "Take it again:", f"{self.run} --full {which}")
+            has_no_rival = day.cause == holds.DUPLICATE and day.key not in self.contested
+            if has_no_rival or day.reader_signature != signature(self.session, day):
+                return Advice("may pass by now", "Have it judged again:", f"{self.run} {which}")
+        safe = (
+            "Each run asks Brink for it again."
+            if self.session.source_of(day).is_api
+            else "Ask for the day's file again. The next run loads a corrected one."
+        )
+        cause = "unreadable" if day.refusal or day.state == life.FAILED else day.cause or ""
+        if cause in holds.ACCEPTABLE:
+            accept = f'brink-elt accept {which} --reason "..."'
+            return Advice(cause, f"{safe} Only if the day is right as it is:", accept)
+        if cause == holds.DUPLICATE:
+            safe += " If a store only has a new id, `rename` moves its history."
+        if restore := day.current_batch_id and self._restore(day):
+            return Advice(cause, f"{safe} To settle for the rows that it has:", restore)
+        withdraw = f'brink-elt withdraw {which} --reason "..."'
+        return Advice(cause, f"{safe} To do without the day:", withdraw)
 
-    def spelled_out(standing: Standing, words: str) -> str:
-        if not session.other_dbt_project or not words.startswith("run"):
-            return f"brink-elt {words}"
-        if standing.status == "waiting" and standing.checkpoint in ("landed", "built"):
-            return NIGHTLY
-        is_tested = standing.status == "waiting" and standing.checkpoint == "tested"
-        return f"brink-elt {'export' if is_tested else 'load'}{words.removeprefix('run')}"
+    def _restore(self, day: Day) -> str | None:
+        snapshot = self.good.get(day.key)
+        return snapshot and f"brink-elt restore {_which(day.key)} --extract-batch-id {snapshot}"
 
-    return {s.key: spelled_out(s, found) for s in standings if (found := command(s))}
+
+def _which(day: DayKey) -> str:
+    return f"--tenant {day[0]} --business-date {day[1]}"
 
 
 def _good_snapshots(session: Session, days: dict[DayKey, Day]) -> dict[DayKey, str]:

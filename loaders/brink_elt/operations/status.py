@@ -6,18 +6,18 @@ from decimal import Decimal
 from typing import Literal
 
 from ..errors import BrinkError
-from ..ledger import pairing, queries
+from ..ledger import holds, pairing, queries
 from ..ledger.records import Problem
 from ..selection import Selection
 from ..session import Session
-from .advice import next_commands
+from .advice import Advice, advise
 
 State = Literal["loaded", "empty", "failed", "held", "missing", "waiting", "withdrawn"]
 
 
 @dataclass(frozen=True, slots=True)
 class DayStatus:
-    """`waiting` means snapshotted or landed, and not yet tested by dbt."""
+    """For a day that is not complete, `advice` has the safe step, and when to run `next_command`."""
 
     tenant_id: str
     business_date: date
@@ -26,6 +26,8 @@ class DayStatus:
     net_sales: Decimal | None = None
     message: str | None = None
     next_command: str | None = None
+    cause: str | None = None
+    advice: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,17 +66,8 @@ def status(session: Session, selection: Selection) -> Status:
     unknown = session.unknown_tenants(selection)
     tenants = session.tenants(*() if unknown else selection.tenants)
     standings = queries.standings(ledger, selection, tenants)
-    commands = next_commands(session, standings)
-
-    def message(standing: queries.Standing) -> str | None:
-        if standing.status == "missing" and standing.tenant_id in session.settings.api_stores:
-            return "Brink has not been asked for this date."
-        return standing.message
-
-    days = [
-        DayStatus(*s.key, s.status, s.order_count, s.net_sales, message(s), commands.get(s.key))
-        for s in standings
-    ]
+    advice = advise(session, standings)
+    days = [_day(standing, advice.get(standing.key)) for standing in standings]
     problems = [
         one.message
         for one in ledger.select(Problem, is_dismissed=False)
@@ -86,7 +79,7 @@ def status(session: Session, selection: Selection) -> Status:
     except BrinkError as error:
         problems.insert(0, str(error))
         # No other command would run.
-        days = [replace(day, next_command=None) for day in days]
+        days = [replace(day, next_command=None, advice=None) for day in days]
     if unknown:
         problems.append(unknown)
     elif not days and not problems and not queries.tenant_ids(ledger):
@@ -101,3 +94,15 @@ def status(session: Session, selection: Selection) -> Status:
         for b in (queries.history(ledger, selection) if selection.is_one_day else ())
     ]
     return Status(days, problems, batches)
+
+
+def _day(standing: queries.Standing, advice: Advice | None) -> DayStatus:
+    message = standing.message
+    if message and standing.status == "held":
+        message = holds.without_advice(message)
+    found = DayStatus(
+        *standing.key, standing.status, standing.order_count, standing.net_sales, message
+    )
+    if advice is None:
+        return found
+    return replace(found, next_command=advice.command, cause=advice.cause, advice=advice.words)
