@@ -95,17 +95,25 @@ def test_bars_are_for_terminals_and_lines_for_logs(project):
 
 
 def command_reference():
-    root = click.Context(main, info_name="brink-elt", terminal_width=96, **main.context_settings)
-    pages = [("brink-elt", main.get_help(root))]
+    """Each command's own options, and once those that several share."""
+    root = click.Context(main, info_name="brink-elt", **main.context_settings)
+    users = {}
     for name, command in main.commands.items():
-        pages.append((name, command.get_help(click.Context(command, root, name))))
-    return "".join(f"\n## {name}\n\n```text\n{text}\n```\n" for name, text in pages)
+        for option in command.params:
+            users.setdefault(option.get_help_record(root), []).append(name)
+    lines = ["| Command | Does |", "|---|---|"]
+    lines += (f"| `{name}` | {command.help} |" for name, command in main.commands.items())
+    lines += ["", "| Option | Of | Meaning |", "|---|---|---|"]
+    for (option, meaning), names in users.items():
+        of = "Every command" if len(names) == len(main.commands) else f"`{'`, `'.join(names)}`"
+        lines.append(f"| `{option.replace('|', ' or ')}` | {of} | {meaning} |")
+    return "\n".join(lines) + "\n"
 
 
 def test_the_command_reference_is_the_help():
     """Set BRINK_TEST_UPDATE=1 to rewrite the page."""
     page = REPOSITORY / "docs" / "commands.md"
-    expected = page.read_text().partition("\n## brink-elt\n")[0] + command_reference()
+    expected = page.read_text().partition("| Command |")[0] + command_reference()
     if os.environ.get("BRINK_TEST_UPDATE"):
         page.write_text(expected)
     assert page.read_text() == expected

@@ -314,7 +314,7 @@ def _check_source(source: Source, settings: Settings) -> None:
     ways = [source.tenant_id is not None, source.tenant_pattern is not None, "tenant_id" in in_path]
     if sum(ways) != 1:
         raise ValueError(
-            "a response names no store, so set exactly one of tenant_id, tenant_pattern, "
+            "a reply names no store, so set exactly one of tenant_id, tenant_pattern, "
             "or a tenant_id group in path_pattern"
         )
     if source.tenant_id is not None:

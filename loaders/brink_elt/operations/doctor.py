@@ -52,7 +52,7 @@ def doctor(session: Session) -> list[Check]:
             check(
                 "copy preconditions",
                 lambda: _preconditions(session),
-                "Use a store that enforces x-amz-copy-source-if-match, such as AWS S3 or MinIO.",
+                "Use storage that enforces x-amz-copy-source-if-match, such as AWS S3 or MinIO.",
             )
         for source in (source for source in settings.sources if not source.is_api):
             check(
@@ -109,7 +109,7 @@ def _preconditions(session: Session) -> str:
         scratch.write("probe", b"probe")
         workspace.copy(workspace, f"{scratch.prefix}probe", "0" * 32, 5, f"{scratch.prefix}copy")
         raise BrinkError(
-            "The store copied an object despite a wrong ETag, so a file that changes during a "
+            "The storage copied an object despite a wrong ETag, so a file that changes during a "
             "snapshot would go unnoticed"
         )
     return "a copy with a wrong ETag is refused"
