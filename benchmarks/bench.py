@@ -13,7 +13,9 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import date, timedelta
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from timeit import timeit
@@ -26,6 +28,7 @@ from brink_elt.reader import privacy, read_orders
 from brink_elt.samples import generate_day, to_json, to_xml
 from measure import RIVALS, SHAPES, brink, dataset, day, fresh, measure, project_for
 from support import released, s3, spellings
+from support.brink_server import BrinkServer
 from support.checkout import copy_checkout, edit
 from support.environment import isolate
 from support.project import BIN, REPOSITORY, Project, fleet_key
@@ -174,19 +177,35 @@ def guards():
         say("  recover", again, f"{again.seconds / first.seconds:.2f}x the first run")
 
 
+def unseen(count):
+    """Days that the reader has not met, since it remembers the values that it has."""
+    return (generate_day("s1", day(number), 1000) for number in range(count))
+
+
 def cards():
     """The reader with and without the search for card data, in turns."""
-    orders, search = generate_day("s1", day(0), 1000), privacy.without_card_data
-    for format, data in (("json", to_json(orders)), ("xml", to_xml(orders))):
+    search = privacy.without_card_data
+    for format, write in (("json", to_json), ("xml", to_xml)):
         times = {search: [], str: []}
-        for _ in range(15):
-            for privacy.without_card_data, own in times.items():
-                own.append(timeit(partial(read_orders, data, format), number=1))
+        for privacy.without_card_data, orders in zip(cycle(times), unseen(30)):
+            read = partial(read_orders, write(orders), format)
+            times[privacy.without_card_data].append(timeit(read, number=1))
         privacy.without_card_data = search
-        say(
-            f"searching {format} for card data",
-            f"adds {min(times[search]) / min(times[str]) - 1:.1%}",
-        )
+        added = median(times[search]) / median(times[str]) - 1
+        say(f"searching {format} for card data", f"adds {added:.1%}")
+
+
+def api():
+    """With no pauses, and a server that shares the cores: a backfill, and a night with no news."""
+    for stores, days in ((2, 3), (10, 10)):
+        with BrinkServer([f"s{n}" for n in range(stores)], orders_per_day=500) as server:
+            project = Project(fresh("api"))
+            top = 'company_id = "acme"\nworkspace = "workspace"\nexport = false\n'
+            (project.root / "brink-elt.toml").write_text(top + server.settings())
+            project.environment |= server.environment
+            first = brink(project, "run", "--from", date.today() - timedelta(days=days))
+            say(f"API, {stores * days * 500:,} orders", first)
+            say("  nothing new", brink(project, "run"))
 
 
 def many_days():
@@ -199,14 +218,10 @@ def many_days():
 
 
 def reader():
-    orders = generate_day("s1", day(0), 1000)
+    days = list(unseen(3))
     for name, (format, write) in spellings.ALL.items():
-        data, times = write(orders), []
-        for _ in range(3):
-            start = time.perf_counter()
-            read_orders(data, format)
-            times.append(time.perf_counter() - start)
-        say(name, f"{len(orders) / min(times):,.0f} orders/s a core")
+        times = [timeit(partial(read_orders, write(orders), format), number=1) for orders in days]
+        say(name, f"{1000 / median(times):,.0f} orders/s a core")
     source = dataset(1, 1, 13_000, "xml")
     size = sum(path.stat().st_size for path in source.rglob("*.xml"))
     say(f"one XML file of {size / 1e6:.0f} MB, load", brink(project_for(source, "xml"), "load"))
@@ -292,6 +307,7 @@ CASES = {
     "days": many_days,
     "guards": guards,
     "cards": cards,
+    "api": api,
     "reader": reader,
     "snapshot": snapshot,
     "s3": s3_path,

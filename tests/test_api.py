@@ -47,7 +47,10 @@ def test_a_new_user_with_only_tokens_gets_sales_and_names_and_no_secret_is_writt
         assert [call.operation for call in api.calls] == ["GetCurrentBusinessDate"]
         said += project.cli("run").text
     assert project.daily_sales() == {key: net for key, (_, net) in api.expected((1, 2, 3)).items()}
-    assert project.sql("select tenant_name from landing.brink_tenants") == [("Downtown",)]
+    assert project.sql("select distinct tenant_name from presentation.daily_sales") == [
+        ("Downtown",)
+    ]
+    assert project.one("select count(tender_name) from presentation.tender_sales")
     assert project.one("select count(distinct kind) from landing.brink_names") == 10
     written = everything_written(project) + said
     assert "Worker 1" in written

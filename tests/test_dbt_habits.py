@@ -33,6 +33,17 @@ def test_run_rebuilds_what_was_dropped(built, loss):
     assert views(built) == before
 
 
+def test_an_empty_build_passes_and_vouches_for_no_load(built):
+    before = built.daily_sales()
+    built.put("s1.json", orders(count=14))
+    built.cli("load")
+    built.dbt("run")
+    built.sql("update staging.brink_sales2_order_taxes set order_tax_key = 'same'")
+    built.dbt("build", "--empty", "--exclude-resource-type", "unit_test")
+    assert built.daily_sales() == before
+    assert "order_taxes breaks unique_key" in built.cli("run", status=1).err
+
+
 def test_the_ledger_does_not_vouch_for_emptied_tables(built):
     before = views(built)
     built.dbt("run", "--empty", "--full-refresh")

@@ -69,7 +69,7 @@ def finish(session: Session, selection: Selection, with_build: bool) -> None:
 def finishing(
     session: Session, selection: Selection, with_build: bool
 ) -> Iterator[Callable[[], object]]:
-    """Finish after the block. Long work calls the function that this yields, so dbt parses meanwhile."""
+    """Build and export after the block. It may call the yielded function to have dbt parse meanwhile."""
     with Dbt(session) as dbt:
         yield dbt.warm_up if with_build else lambda: None
         session.publish_tenants()

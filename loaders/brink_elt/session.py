@@ -190,7 +190,7 @@ def open_session(
     ledger, workspace = session.ledger, session.workspace
     with _connected(session):
         if not _has_ledger(session):
-            # Asked twice, since another first run may have made both meanwhile.
+            # Look again: another first run may just have created the ledger and filled the workspace.
             if (
                 paired
                 and pairing.is_in_use(workspace, ledger.company_id)

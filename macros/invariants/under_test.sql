@@ -17,7 +17,9 @@
 {% macro under_test() %}
     {% set upstream = brink.upstream(model.depends_on.nodes) if execute else [] %}
     {% set found = {'after': -1, 'dates': 'true'} %}
-    {% if execute and brink.is_nightly() %}
+    {% if brink.hides_rows() %}
+        {% do found.update({'after': 9223372036854775807}) %}
+    {% elif execute and brink.is_nightly() %}
         {% set root = graph.nodes['model.brink.base_brink__orders'] %}
         {% if adapter.get_relation(root.database, root.schema, 'brink_progress_lock') %}
             {% set models = brink.progress_names(upstream) %}

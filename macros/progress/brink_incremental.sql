@@ -13,8 +13,7 @@
     {% set ancestors = brink.progress_names(brink.upstream(model.depends_on.nodes)) %}
     {% set leaders = ancestors + (brink.progress_names(brink.own_models(), only_deferred=true) if invocation_args_dict.get('defer') else []) %}
     {% set definition = local_md5(sql ~ model.columns.keys() | join(' ')) %}
-    {# These flags hide rows from the model, so it must not count any as built. #}
-    {% set hides_rows = invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
+    {% set hides_rows = brink.hides_rows() %}
 
     {% do drop_relation_if_exists(load_cached_relation(made)) %}
     {% do drop_relation_if_exists(load_cached_relation(backup)) %}

@@ -37,6 +37,11 @@
     {% do return(not selected_resources) %}
 {% endmacro %}
 
+{# These flags hide rows from models and tests, so no load counts as built or tested under them. #}
+{% macro hides_rows() %}
+    {% do return(invocation_args_dict.get('empty') or invocation_args_dict.get('sample')) %}
+{% endmacro %}
+
 {% macro own_models() %}
     {% do return(
         graph.nodes.values() | selectattr('package_name', 'eq', 'brink') | selectattr('resource_type', 'eq', 'model')

@@ -20,7 +20,7 @@
     {% set progress = brink.read_progress() %}
     {% set models = brink.progress_names(brink.upstream(['model.brink.base_brink__published'])) %}
     {% set seq = brink.lowest_seq(progress, models) %}
-    {% if seq > progress.published_seq and brink.is_seen_at(progress, models, seq) %}
+    {% if seq > progress.published_seq and not brink.hides_rows() and brink.is_seen_at(progress, models, seq) %}
         {% set unproven = [] %}
         {% for test in brink.outstanding(progress, brink.tests_of_own_models(), seq)
             if not (test.unique_id in selected_resources or brink.is_retry()) or not (after_table_tests or test.reads_published) %}

@@ -7,7 +7,7 @@
     {% if execute and brink.is_involved() %}
         {% set tests, outcomes = brink.tests_of_own_models(), {} %}
         {% set test_ids = tests | map(attribute='unique_id') | list %}
-        {% for result in results if result.node.package_name == 'brink' or result.node.unique_id in test_ids %}
+        {% for result in results if not brink.hides_rows() and (result.node.package_name == 'brink' or result.node.unique_id in test_ids) %}
             {% do outcomes.update({result.node.unique_id: result}) %}
             {% do brink.explain_failure(result) if result.status == 'fail' %}
         {% endfor %}

@@ -98,7 +98,7 @@ def contract_schema(table: str) -> "pyarrow.Schema":
 def _export(session: Session, batches: Sequence[Batch]) -> None:
     ledger, workspace = session.ledger, session.workspace
     these = [batch.batch_id for batch in batches]
-    # Recorded first, so that files which a dying run leaves behind are removed in their turn.
+    # Noted before any write, so that a killed run's files are deleted when the batch is replaced.
     ledger.note(lambda: ledger.update(Batch, {"export_status": "started"}, batch_id=these))
     contracts = {
         (row.batch_id, row.contract_name.removeprefix("staging.")): row

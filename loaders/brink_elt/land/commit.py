@@ -161,7 +161,7 @@ def _day_after(outcome: Outcome) -> Day:
 def _hold_rivals(
     session: Session, held: dict[str, Hold], first_rows: dict[str, Candidate]
 ) -> set[str]:
-    """Being in an earlier piece of this run is no better claim, so such a rival is held too."""
+    """If two new days have the same orders, both are held, even if one landed earlier in this run."""
     ledger = session.ledger
     rivals = {
         rival.batch_id: (hold.of_rival(rival), hold.candidate)

@@ -36,7 +36,7 @@ def land_waiting(session: Session, selection: Selection, waived: Collection[str]
         or day.cause in waived
         or day.reader_signature != signature(session, day)
     }
-    # A third copy must meet the two that are held.
+    # A new file may be a third copy of two days that are held, so those are judged again with it.
     dates = {when for _, when in waiting}
     waiting |= {k: day for k, day in days.items() if day.cause == holds.DUPLICATE and k[1] in dates}
     land_days((waiting | _duplicates_to_review(session, selection, days)).values())
@@ -52,7 +52,7 @@ def land_waiting(session: Session, selection: Selection, waived: Collection[str]
 
 
 def land(session: Session, jobs: Sequence[Job]) -> None:
-    """The holds must see every current order, so batches that wait for theirs go first."""
+    """`rename` and `recover` leave current batches without orders. They land first, for the holds to see."""
     if awaited := session.ledger.select(Batch, is_current=True, load_seq=None):
         _land(session, plan_again(session, awaited, "replay"))
         if left := session.ledger.select(Batch, is_current=True, load_seq=None):
@@ -66,7 +66,7 @@ def land(session: Session, jobs: Sequence[Job]) -> None:
 def _duplicates_to_review(
     session: Session, selection: Selection, days: dict[DayKey, Day]
 ) -> dict[DayKey, Day]:
-    """All of them, once any has lost its rival: judged alone, one of two held copies would land."""
+    """If one duplicate's rival has gone, all are judged again. Alone, one of two held copies would pass."""
     duplicates = {key: day for key, day in days.items() if day.cause == holds.DUPLICATE}
     is_due = duplicates and duplicates.keys() - queries.contested(session.ledger, selection)
     return duplicates if is_due else {}

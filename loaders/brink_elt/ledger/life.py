@@ -5,8 +5,8 @@
 `withdrawn` can follow any state, and `restored` any that has a snapshot. A failed or held day
 keeps the rows that it has.
 
-A refusal, such as a file of zero bytes, is found before any snapshot. It stands beside the state:
-the day counts as failed while it lasts, and is what it was before once it ends.
+Some files, such as one of zero bytes, are refused before any snapshot. That is kept in `refusal`
+and not in the state: the day shows as failed, and has its old state again when the file is mended.
 """
 
 from datetime import date
@@ -19,7 +19,7 @@ FAILED, HELD, WITHDRAWN = "failed", "held", "withdrawn"
 
 # A day's `cause` when it failed because its snapshot is lost, and not for what its files say.
 DAMAGED = "damaged"
-# A day's `decision`: what a person settled for these very bytes. It lasts until they change.
+# A day's `decision`: what a person did about it. It lasts until the day's bytes change.
 ACCEPTED, RESTORED, RENAMED = "accepted", "restored", "renamed"
 # The start of the message of the batch that takes a renamed store's day out. The new id follows.
 RENAMED_TO = "Renamed to "
@@ -84,7 +84,7 @@ def held(day: Day, batch: Batch, reason: str, rival_batch_id: str | None) -> Day
 
 
 def taken_back(day: Day, message: str, rival_batch_id: str) -> Day:
-    """The day's first rows have turned out to be a duplicate, within the run that landed them."""
+    """A day that this run landed is held after all, since a later file of the run has its orders."""
     taken = _in_state(day, HELD, message)
     return taken._replace(current_batch_id=None, cause="duplicate", rival_batch_id=rival_batch_id)
 

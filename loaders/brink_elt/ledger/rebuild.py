@@ -15,7 +15,7 @@ def pair_with(ledger: Ledger, workspace: Store) -> None:
     is_ours = pair and mark and pair.pair_id == mark.pair_id and pair.change_seq >= mark.change_seq
     if mark and not is_ours:
         rows = journal.read(workspace, ledger.company_id, mark)
-        # A new id shuts out the former ledger, and every other copy of this one.
+        # With a new id, the workspace refuses the former ledger and any backup of this one.
         pair = Pair(ledger.company_id, secrets.token_hex(16), "", mark.change_seq, 0)
         ledger.note(lambda: _replace_rows(ledger, rows, pair))
 
@@ -66,7 +66,7 @@ def _replace_rows(ledger: Ledger, rows: dict[type, list[Any]], pair: Pair) -> No
 
 
 def _arrived(batch: Batch) -> Batch:
-    """Load numbers belong to one ledger. Here a past batch has 0, and a current one none as yet."""
+    """The journal's load numbers were another ledger's. A replaced batch gets 0; a current one lands anew."""
     batch = batch._replace(is_accounted=True, export_status=None)
     if batch.is_current:
         return batch._replace(status="succeeded", checkpoint="read", load_seq=None)

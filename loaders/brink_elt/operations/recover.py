@@ -93,7 +93,7 @@ def _account_for_parquet(session: Session) -> None:
 
     whole = {b.key for b in batches.values() if b.is_current and stored.get(b.key) == expected(b)}
     untidy = [key for day, found in stored.items() if day not in whole for key in found]
-    # A past batch's files go here and now, with the pointer that may lead to them.
+    # Delete the files of replaced batches. The pointers go first, so that none leads to a gap.
     workspace.delete(sorted(untidy, key=keys.is_pointer, reverse=True))
     current = [batch for batch in batches.values() if batch.is_current]
 

@@ -108,7 +108,7 @@ def _copy_snapshots(
 def _copy_current_batches(
     session: Session, days: Sequence[Day], new_id: str, snapshot_ids: dict[str, str]
 ) -> dict[str, str]:
-    """Record a batch that waits to land for each current one. Returns its id by the old one's."""
+    """Give the new store a copy of each current batch, to land later. Maps old batch ids to new."""
     ledger = session.ledger
     copies = {
         batch_id: _successor(session, batch, new_id)._replace(

@@ -20,7 +20,7 @@ def scrub(session: Session) -> None:
             batch
             for batch in ledger.select(Batch, pipeline_stage=NORMALIZE_LOAD)
             if batch.parser_version < FINDS_CARDS_BY_VALUE
-            # Landed whole, by a consent that has since been taken back.
+            # Direct landing kept card data in landing, and the source no longer allows that.
             or (
                 batch.landing_mode == "direct"
                 and session.source_of(days[batch.key]).landing != "direct"

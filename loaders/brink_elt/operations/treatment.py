@@ -52,7 +52,7 @@ def before(first_kept: date | None) -> Selection:
 
 
 def originals(session: Session, old: Selection) -> list[File]:
-    """The snapshot files that are as the source sent them. A lost one may still have landed rows."""
+    """The snapshot files that are not yet treated. A lost one counts, since its rows may be in landing."""
     files = session.ledger.select(File, old, retention=[None, "lost"]) if old.end else []
     return [file for file in files if not file.snapshot_key.endswith(keys.TREATED)]
 
@@ -149,7 +149,7 @@ def _purge(session: Session, old: Selection) -> None:
     }
 
     def purged(file: File) -> File:
-        # With its hash, the source's file is still known for the same if it is uploaded again.
+        # Keep the file's hash, so that uploading the same bytes again is still no change.
         is_seen = file.key in days and days[file.key].seen_batch_id == file.batch_id
         sha256 = inventory.sha256_of(workspace, file) if is_seen else None
         return file._replace(retention="purged", sha256=sha256)

@@ -124,7 +124,7 @@ def _gather(queue: Queue, messages: list[Message], window: float, stop: threadin
 
 
 def _days(settings: Settings, message: Message) -> set[DayKey] | None:
-    """None for a message that can never succeed."""
+    """The tenant-days that a message names, or None if it is malformed and can never succeed."""
     if message.objects is None:
         log.warning("The message %s is not an S3 event.", message.id)
         return None

@@ -54,7 +54,7 @@ _PAIR_NAME = re.compile(r"""\b(?:name|key)\\*["']\s*:\s*\\*["']([^"']*)""", re.I
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    """By whole words where a piece of one would mislead: Topping has no PIN."""
+    """Whether a name labels card data. Short words must stand alone: Topping is not a PIN."""
     return (
         bool(_SECRET_NAME.search(" ".join(_WORDS.findall(name)).lower())) or "token" in name.lower()
     )
@@ -140,7 +140,7 @@ def _name(before: str, label: re.Match[str]) -> str:
     if label["quote"]:
         return before[max(before.rfind(quote) for quote in "\"'") + 1 :]
     words = _LAST_WORDS.search(before)
-    # "Pan 12" is a pizza.
+    # Too few digits for a card number: "Pan 12" is a pizza.
     if not words or (label[0] == " " and words[2].lower() == "pan"):
         return ""
     return words[0] if words[2].lower() in _SECOND_WORDS else words[2]

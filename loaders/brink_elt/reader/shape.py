@@ -286,7 +286,7 @@ class Walk:
                 return "OrderItem"
             return self._subtype(privacy.read_free_text(value, member.max_bytes))
         if member.sensitivity == "card_number":
-            # Four digits cannot be hashed safely or fit a hash, so either treatment drops them.
+            # A hash of four digits is easy to reverse, so `hash` drops them as `drop` does.
             digits = privacy.last_four(privacy.read_text(value))
             return digits if self.treatment.mode == "keep" else None
         read = privacy.read_free_text if member.is_searched else privacy.read_text

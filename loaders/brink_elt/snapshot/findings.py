@@ -56,7 +56,7 @@ def record(session: Session, selection: Selection, found: Survey) -> None:
 
 
 def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> list[Day]:
-    """What the listing does to days besides taking them. One whose files have all gone stays refused."""
+    """The days that the listing refuses, or no longer refuses. Files that have gone lift no refusal."""
     after = {key: life.no_longer_refused(days[key]) for key in days.keys() & found.present}
     for key in days.keys() & found.gone:
         if days[key].cause == life.DAMAGED:

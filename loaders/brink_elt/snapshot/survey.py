@@ -94,7 +94,7 @@ def survey(session: Session, selection: Selection, retake: Retake, asked: Asked)
     if is_whole:
         found.gone = found.days.keys() - surveyor.listed
     else:
-        # A refusal may be of the source that could not be listed, so none ends.
+        # A refused file may be in the source that could not be listed, so no refusal is lifted.
         found.present.clear()
     return found
 
@@ -104,7 +104,7 @@ class _Surveyor:
         self.session = session
         self.selection = selection
         self.retake = retake
-        # Read before any listing, so that a snapshot which commits unopposed is the newer one.
+        # Read before listing. If no other loader changes a day before we commit, our files are the newer.
         self.found = Survey(session.ledger.days(selection))
         self.seen = queries.seen_files(session.ledger, selection)
         self.listed: set[DayKey] = set()
@@ -187,7 +187,7 @@ class _Surveyor:
             claim = None if spelling else self._claim(source, key)
             message = spelling or claim or some(offences(source, store, when, files))
             if message := message or blocked.get(tenant_id, ""):
-                # Sizes and not ETags, which change when the source moves.
+                # The files are known by key and size, since their ETags change when the source moves.
                 sizes = ascii(sorted((listed.key, listed.size) for listed in files)).encode()
                 fingerprint = life.CLAIM * bool(claim) + hashlib.sha256(sizes).hexdigest()[:32]
                 found.refusals.setdefault(
@@ -215,10 +215,10 @@ class _Surveyor:
         retention = {old.retention for old in self.seen.get(day.key, ())}
         is_damaged = day.cause == life.DAMAGED
         if life.was_withdrawn_with_refused_files(day):
-            # These are others, though they are the bytes that were last seen.
+            # The refused files have gone, and the earlier ones are back. The withdrawal was not about those.
             return True
         if day.state == life.WITHDRAWN or life.is_pinned(day):
-            # A person's decision stands, unless only the source can undo it and they ask for that.
+            # A withdrawal or a restore stands. If its snapshot has gone, `--full` for the day undoes it.
             is_asked = self.retake.unchanged and self.selection.is_one_day
             return is_asked and (is_damaged or retention != {None})
         if is_unfinished(day, self.seen.get(day.key, ())) and not keys.is_unfinished(files[0].key):
