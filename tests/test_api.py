@@ -82,7 +82,7 @@ def test_gaps_are_filled_and_nights_without_a_run_are_made_up_for(project, api):
     project.cli("load", "--from", ago(9), "--to", ago(6))
     assert api.asked() == [12, 9, 8, 7, 6]
     missing = standing(project, 10)
-    assert (missing["state"], missing["message"][:24]) == ("missing", "Brink has not been asked")
+    assert (missing["state"], missing["cause"]) == ("missing", "Brink has not been asked")
     project.cli("load")
     assert api.asked() == [10, 7, 6, 5, 4, 3, 2, 1]
     project.cli("load")

@@ -79,7 +79,7 @@ def become_the_pages_dbt_project(folder):
     (folder / "models" / "days.sql").write_text("select * from {{ ref('brink_daily_sales') }}")
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES))
+@pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
 def test_the_blocks_of_a_page_run_in_order(demo, page):
     if page == "dbt-package.md":
         become_the_pages_dbt_project(demo)
