@@ -35,11 +35,7 @@ class FolderStore(Store):
             )
 
     def etag(self, listed: Listed) -> str:
-        try:
-            with open(self.uri(listed.key), "rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise self._failure(listed.key, error) from None
+        return hashlib.sha256(self.read(listed.key)).hexdigest()
 
     def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
         try:

@@ -3,8 +3,10 @@
 import re
 import secrets
 import time
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -101,10 +103,16 @@ class DuckDB(Warehouse):
         import pyarrow as pa
 
         text = pa.string()
-        types = (text, pa.int32(), pa.int64(), pa.bool_(), text, text, pa.json_(pa.large_string()))
+        types = (text, pa.int32(), pa.int64(), pa.bool_(), text, text)
         columns = [
             pa.array([order[number] for order in orders], kind) for number, kind in enumerate(types)
         ]
+        # The reader wrote the payloads, so Arrow need not check them, nor grow a buffer for them.
+        payloads = [order.payload for order in orders]
+        ends = array("q", accumulate(map(len, payloads), initial=0))
+        buffers = (pa.py_buffer(ends), pa.py_buffer(b"".join(payloads)))
+        storage = pa.LargeStringArray.from_buffers(len(orders), *buffers)
+        columns.append(pa.json_(pa.large_string()).wrap_array(storage))
         with self._connected() as connection:
             # Direct staging may have left a view of this name.
             connection.execute(f"drop view if exists {table}")
