@@ -1,14 +1,25 @@
-with landed as (
+with replaced as (
+
+    select * from {{ ref('brink_restatements').render() }}
+
+),
+
+landed as (
 
     select batch_id, order_id, payload, case when is_closed then net_sales end as net_sales
     from {{ source('brink_landing', 'brink_getorders').render() }}
+    where batch_id in (
+        select replaced.batch_id_before from replaced
+        union all
+        select replaced.batch_id_after from replaced
+    )
 
 ),
 
 -- `retain` and `recover` keep no orders of a replaced batch, which then has nothing to compare.
 restatements as (
 
-    select * from {{ ref('brink_restatements').render() }}
+    select * from replaced
     where (orders_before = 0 or batch_id_before in (select landed.batch_id from landed))
         and (orders_after = 0 or batch_id_after in (select landed.batch_id from landed))
 
