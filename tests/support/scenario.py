@@ -15,7 +15,11 @@ COMPARED = [
     *(("presentation", view, "*") for view in tables("presentation")),
     ("audit", "unnamed", "*"),
     # Order 7 gains only an empty list, which direct landing keeps as a change.
-    ("audit", "restated_orders where order_id <> 7", "tenant_id, order_id, change, net_sales_change"),
+    (
+        "audit",
+        "restated_orders where order_id <> 7",
+        "tenant_id, order_id, change, net_sales_change",
+    ),
     ("audit", "coverage", "tenant_id, business_date, status, net_sales"),
     ("audit", "moved_orders", "*"),
     ("audit", "reconciliation", "tenant_id, order_id, check_name, difference"),
