@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..progress import counted
+
 if TYPE_CHECKING:
     from ..api import Check, DayResult, Failure, Result, RetentionPlan
 
@@ -23,10 +25,6 @@ def json_line(ok: bool, *parts: Any) -> bool:
         fields |= msgspec.to_builtins(part)
     click.echo(msgspec.json.encode(fields))
     return ok
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: Sequence[str], most: int) -> str:

@@ -8,7 +8,8 @@ from typing import TypeVar
 import click
 
 from ..api import BatchStatus, DayStatus, Status
-from .show import counted, json_line, listed, table
+from ..progress import counted
+from .show import json_line, listed, table
 
 Key = TypeVar("Key")
 

@@ -7,7 +7,7 @@ from datetime import date
 from ..errors import BrinkError
 from ..ledger import inventory, life
 from ..ledger.records import File, now
-from ..progress import Advance, duration, log, progress
+from ..progress import Advance, counted, duration, log, progress
 from ..selection import DayKey, Selection
 from ..session import Session
 from ..settings import Settings
@@ -47,7 +47,9 @@ def dry_run(session: Session, selection: Selection, is_full: bool) -> None:
     wanted = wanted_dates(session, selection, is_full)
     notes = session.result.notes
     for name, dates in wanted.dates.items():
-        notes.append(f"{name}: {len(dates):,} dates to ask for, from {min(dates)} to {max(dates)}.")
+        notes.append(
+            f"{name}: {counted(len(dates), 'date')} to ask for, from {min(dates)} to {max(dates)}."
+        )
     if wanted.dates:
         notes.append(f"Without --dry-run this makes {_announce(session, wanted)}.")
 
@@ -56,8 +58,9 @@ def _announce(session: Session, wanted: Wanted) -> str:
     result, calls = session.result, {name: len(dates) for name, dates in wanted.dates.items()}
     result.api_calls, result.api_seconds = sum(calls.values()), _pauses(session.settings, calls)
     return (
-        f"{result.api_calls:,} GetOrders calls for {len(calls):,} stores, which takes "
-        f"{duration(result.api_seconds)} of pauses, besides the time that Brink needs to answer"
+        f"{counted(result.api_calls, 'GetOrders call')} for {counted(len(calls), 'store')}, "
+        f"which takes {duration(result.api_seconds)} of pauses, "
+        "besides the time that Brink needs to answer"
     )
 
 
