@@ -76,7 +76,13 @@ def test_a_night_asks_for_the_lookback_and_only_a_changed_reply_is_news(anywhere
         assert anywhere.landed() == api.expected((1, 2, 3))
 
 
-def test_gaps_are_filled_and_nights_without_a_run_are_made_up_for(project, api):
+def clock(monkeypatch, days_ago):
+    then = datetime.combine(ago(days_ago), datetime.now(UTC).time())
+    for module in ("wanted", "ask"):
+        monkeypatch.setattr(f"brink_elt.snapshot.{module}.now", lambda: then)
+
+
+def test_gaps_are_filled(project, api):
     api.configure(tenants={"s1": {"closed_dates": [ago(11)]}})
     project.cli("load", "--business-date", ago(12))
     project.cli("load", "--from", ago(9), "--to", ago(6))
@@ -84,7 +90,28 @@ def test_gaps_are_filled_and_nights_without_a_run_are_made_up_for(project, api):
     missing = standing(project, 10)
     assert (missing["state"], missing["cause"]) == ("missing", "Brink has not been asked")
     project.cli("load")
-    assert api.asked() == [10, 7, 6, 5, 4, 3, 2, 1]
+    assert api.asked() == [10, 5, 4, 3, 2, 1]
+    project.cli("load")
+    assert api.asked() == [3, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("by_hand", "expected"),
+    [(None, [9, 8, 7, 6, 5, 4, 3, 2, 1]), (7, [9, 8, 3, 2, 1]), (1, [9, 8, 7, 6, 5, 4, 3, 2, 1])],
+)
+def test_nights_without_a_run_are_made_up_for(project, api, monkeypatch, by_hand, expected):
+    for days_ago in (8, 7):
+        clock(monkeypatch, days_ago)
+        project.cli("load")
+    assert api.asked() == [11, 10, 9, 10, 9, 8]
+    clock(monkeypatch, 0)
+    if by_hand:
+        project.cli("load", "--from", ago(by_hand))
+        project.lose_warehouse()
+        project.cli("recover", "--no-build")
+    api.calls.clear()
+    project.cli("load")
+    assert api.asked() == expected
     project.cli("load")
     assert api.asked() == [3, 2, 1]
 
@@ -114,9 +141,7 @@ def test_a_date_that_had_not_ended_waits_until_it_is_asked_for_again(project, ap
     assert api.asked() == [0, 3, 2, 1]
     assert "before this date had ended" in standing(project, 0)["message"]
 
-    later = datetime.combine(ago(-2), datetime.now(UTC).time())
-    for module in ("wanted", "ask"):
-        monkeypatch.setattr(f"brink_elt.snapshot.{module}.now", lambda: later)
+    clock(monkeypatch, -2)
     api.configure(source={"lookback_days": 1})
     project.cli("load")
     assert api.asked() == [-1, 0]

@@ -86,6 +86,7 @@ create table if not exists {{ schema }}.brink_days (
     decision varchar(16),
     refusal varchar(16384),
     refused_files varchar(64),
+    answered_on date,
     change_seq bigint
 ) {{ 'diststyle all sortkey (business_date)' if redshift }};
 

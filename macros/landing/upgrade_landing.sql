@@ -3,7 +3,7 @@
 {% for table, columns in [
     ('brink_days', [
         'cause varchar(32)', 'rival_batch_id varchar(64)', 'decision varchar(16)',
-        'refusal varchar(16384)', 'refused_files varchar(64)', 'change_seq bigint',
+        'refusal varchar(16384)', 'refused_files varchar(64)', 'answered_on date', 'change_seq bigint',
     ]),
     ('brink_batches', ['reader_signature varchar(64)', 'landing_mode varchar(16)', 'closed_count integer', 'change_seq bigint']),
     ('brink_files', ['sha256 varchar(64)', 'change_seq bigint']),

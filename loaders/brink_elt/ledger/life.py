@@ -56,6 +56,10 @@ def seen(day: Day, source: Source, snapshot_id: str, has_same_bytes: bool) -> Da
     )
 
 
+def answered(day: Day, today: date) -> Day:
+    return day._replace(answered_on=max(today, day.answered_on or today))
+
+
 def refused(day: Day, files: str, message: str) -> Day:
     """`files` is their fingerprint. A refusal that a person dismissed stays so for those files."""
     is_dismissed = day.refusal is None and day.refused_files in (files, ANY_FILES)

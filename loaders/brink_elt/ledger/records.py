@@ -97,6 +97,7 @@ class Day(NamedTuple):
     `seen_batch_id` is the last snapshot of the source, which change detection compares with.
     `snapshot_batch_id` is the one to land; a restore or a retention makes it another.
     `cause` is the reason of a hold, and `rival_batch_id` the other batch of a duplicate.
+    `answered_on` is the store's business date when Brink's API last gave this day's orders.
     """
 
     company_id: str
@@ -117,6 +118,7 @@ class Day(NamedTuple):
     current_batch_id: str | None = None
     last_batch_id: str | None = None
     reader_signature: str | None = None
+    answered_on: date | None = None
     revision: int = 0
 
     @property

@@ -20,8 +20,9 @@ _SECONDS_WORTH_DISCONNECTING = 60
 
 @dataclass
 class Asked:
-    """The days whose replies were put in the inbox, and why others have none."""
+    """The store's date when each day was answered, the replies put in the inbox, and the errors."""
 
+    answered: dict[DayKey, date] = field(default_factory=dict)
     stored: set[DayKey] = field(default_factory=set)
     errors: dict[DayKey, str] = field(default_factory=dict)
 
@@ -106,7 +107,8 @@ class _Asker:
 
     def _ask_for(self, client: Client, when: date) -> None:
         settings, workspace, name = self.session.settings, self.session.workspace, client.tenant_id
-        has_ended = when < current_date(settings, name, now())
+        today = current_date(settings, name, now())
+        has_ended = when < today
         data = client.orders(when)
         last = self.last_files.get((name, when), [])
         is_same = (
@@ -118,3 +120,4 @@ class _Asker:
         if not is_same:
             workspace.write(keys.reply(settings.company_id, name, when, has_ended), data)
             self.asked.stored.add((name, when))
+        self.asked.answered[name, when] = today

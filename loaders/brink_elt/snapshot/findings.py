@@ -44,7 +44,7 @@ def record(session: Session, selection: Selection, found: Survey) -> None:
         ledger.insert(_failed_snapshots(session, found, days))
         ledger.change_files(found.restamped)
 
-    at_stake = found.refusals.keys() | {
+    at_stake = {*found.refusals, *found.answered} | {
         key for key, day in found.days.items() if day.refused_files or day.cause == life.DAMAGED
     }
     has_news = problems != set(ledger.select(Problem, selection, is_dismissed=False))
@@ -56,7 +56,7 @@ def record(session: Session, selection: Selection, found: Survey) -> None:
 
 
 def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> list[Day]:
-    """The days that the listing refuses, or no longer refuses. Files that have gone lift no refusal."""
+    """The days that are refused, no longer refused, or answered. Files that have gone lift no refusal."""
     after = {key: life.no_longer_refused(days[key]) for key in days.keys() & found.present}
     for key in days.keys() & found.gone:
         if days[key].cause == life.DAMAGED:
@@ -64,14 +64,16 @@ def changed_days(session: Session, found: Survey, days: dict[DayKey, Day]) -> li
     for key, (source, files, message) in found.refusals.items():
         day = days.get(key) or life.new(session.settings.company_id, *key, source)
         after[key] = life.refused(day, files, message)
+    for key in (found.answered.keys() & days.keys()) - found.failed:
+        after[key] = life.answered(after.get(key, days[key]), found.answered[key])
     return [day for key, day in after.items() if day != days.get(key)]
 
 
 def _clear_inbox(session: Session, found: Survey) -> None:
     """A reply whose copy failed stays, and saves the next run its call."""
-    failed = {(one.tenant_id, one.business_date) for one in found.problems}
-    done = [one.key for key, its in found.replies.items() if key not in failed for one in its]
-    if done:
+    if done := [
+        one.key for key in found.replies.keys() - found.failed for one in found.replies[key]
+    ]:
         session.workspace.delete(done)
 
 

@@ -16,7 +16,7 @@ from ..sources.listing import Listing, list_source, offences
 from ..storage import Listed, keys
 from .ask import Asked
 from .changes import Comparison, Pair, compare, fill_etags
-from .wanted import is_unfinished
+from .wanted import current_date, is_unfinished
 
 _UNFINISHED = "Brink was asked before this date had ended. The first run after its end asks again."
 
@@ -64,6 +64,13 @@ class Survey:
     # The replies in the inbox, and the days whose last reply is from before their end.
     replies: dict[DayKey, list[Listed]] = field(default_factory=dict)
     unfinished: list[Problem] = field(default_factory=list)
+    # The store's date when Brink answered for each day, with new bytes or the same.
+    answered: dict[DayKey, date] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> set[DayKey]:
+        days = ((one.tenant_id, one.business_date) for one in self.problems)
+        return {(tenant_id, when) for tenant_id, when in days if tenant_id and when}
 
 
 def problem(
@@ -145,6 +152,9 @@ class _Surveyor:
             session.workspace, session.ledger.company_id, stores, self.selection
         )
         found.replies |= replies
+        for key, its in replies.items():
+            found.answered[key] = current_date(session.settings, key[0], its[-1].modified)
+        found.answered |= {key: on for key, on in asked.answered.items() if key[0] in stores}
         taken_away = "Another loader took this reply from the workspace. Run again."
         errors = dict.fromkeys(asked.stored - replies.keys(), taken_away) | asked.errors
         found.problems += (

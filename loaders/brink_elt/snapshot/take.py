@@ -46,6 +46,7 @@ def snapshot(
     else:
         session.result.error("Another loader kept changing the same tenant-days. Run again.")
         found.replies.clear()
+        found.answered.clear()
     findings.record(session, selection, found)
 
 

@@ -140,10 +140,6 @@ class _Store:
         history = self._since(self.first) if self.first else set()
         gaps = history - self.known.days.keys() - {*self.own.closed_dates}
         dates = self.due | (history if is_full else gaps)
-        # Nights without a run did not look back, so the dates that they missed are due as well.
-        latest = max(self.known.taken, default=self.ended)
-        if latest < min(self.own.closed or self.ended, self.ended):
-            dates |= _between(latest - self.lookback + 2 * _DAY, latest) & self.known.taken
         return {when for when in dates if when <= self.ended and self._is_open(when)}
 
     @cached_property
@@ -153,7 +149,12 @@ class _Store:
         dates = self._since(self.ended - self.lookback + _DAY)
         for when, day in known.days.items():
             is_lost = any(old.retention == "lost" for old in known.seen.get(when, ()))
-            if is_lost or day.refusal or day.state in (life.NEW, life.FAILED, life.HELD):
+            if (
+                is_lost
+                or day.refusal
+                or day.state in (life.NEW, life.FAILED, life.HELD)
+                or ((day.answered_on or when) < when + self.lookback and self._owns(day))
+            ):
                 dates.add(when)
         return (
             dates | (known.failed - {*self.own.closed_dates}) | known.unfinished | {*known.waiting}
@@ -163,7 +164,7 @@ class _Store:
         day, reply = self.known.days.get(when), self.known.waiting.get(when)
         if when > self.ended + _DAY or not self._is_open(when):
             return _SHUT
-        if day and when in self.known.taken and self.session.source_of(day) is not self.source:
+        if day and when in self.known.taken and not self._owns(day):
             return _OWNED
         if reply and not keys.is_unfinished(reply.key):
             then = current_date(self.session.settings, self.name, reply.modified)
@@ -172,6 +173,9 @@ class _Store:
         if resumes and day and when not in self.due:
             return _RESUMED
         return None
+
+    def _owns(self, day: Day) -> bool:
+        return self.session.source_of(day) is self.source
 
     def _is_open(self, when: date) -> bool:
         return (self.own.opened or when) <= when <= (self.own.closed or when)
