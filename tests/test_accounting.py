@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pytest
 
+from brink_elt import parallel
 from brink_elt.land import jobs
 from brink_elt.samples import to_json, to_xml
 from support import spellings
@@ -39,7 +40,7 @@ def test_every_spelling_lands_the_same_day(project):
 def test_worker_processes_land_what_one_process_lands(project):
     days = {(f"s{n}", D1): orders(f"s{n}", count=300) for n in range(6)}
     for (tenant, _), found in days.items():
-        project.put(f"{tenant}.json", found)
+        project.put(f"{tenant}.json", to_json(found).ljust(parallel._WORTH_PROCESSES // 5))
     project.put("bad.json", b"{")
     project.configure(workers=2)
     project.finish(project.start("load"), status=1)

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from brink_elt.samples import to_json
+from brink_elt.storage.folder import FolderStore
 from support.project import D1, D2, D3, figures, fleet_key, orders
 
 SMALL, OTHER = orders(count=2), orders("other", count=2)
@@ -199,6 +200,22 @@ def test_vanished_files_are_reported_and_remove_rows_only_when_accepted(anywhere
     for dates in ((), ("--business-date", D2)):
         anywhere.cli("load", "--accept-removals", *dates)
         assert anywhere.landed() == before | {("s1", D1): figures(orders()[:8])}
+
+
+def test_a_file_that_is_rewritten_after_the_listing_fails_the_snapshot(project, monkeypatch):
+    project.put("s1.json", to_json(SMALL) + b" ")
+    copy = FolderStore.copy
+
+    def rewrite_and_copy(*arguments):
+        project.put("s1.json", b" " + to_json(SMALL))
+        return copy(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(FolderStore, "copy", rewrite_and_copy)
+        assert "has changed since it was listed" in project.cli("load", status=1).err
+    assert not project.objects("raw/")
+    project.cli("load")
+    assert project.landed() == {("s1", D1): figures(SMALL)}
 
 
 def test_a_tampered_snapshot_is_an_error(anywhere):

@@ -18,7 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Below this, starting processes costs more than it saves.
-_WORTH_PROCESSES = 6 * 2**20
+_WORTH_PROCESSES = 32 * 2**20
 _TASK_BYTES = 2 * 2**20
 _TASK_ITEMS = 100
 _BYTES_IN_FLIGHT_FOR_EACH_WORKER = 24 * 2**20

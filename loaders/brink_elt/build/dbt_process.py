@@ -28,8 +28,12 @@ def main(shared_arguments: list[str]) -> int:
     manifest = dbtRunner().invoke(["parse", *shared_arguments]).result
     if not isinstance(manifest, Manifest):
         return 2
+    gc.freeze()
     return int(not dbtRunner(manifest).invoke([*requests.get(), *shared_arguments]).success)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    # Python would otherwise spend half a second on taking that heap apart.
+    gc.freeze()
+    sys.exit(status)

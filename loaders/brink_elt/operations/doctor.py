@@ -98,7 +98,7 @@ def _workspace(session: Session) -> str:
         scratch.write("probe", b"probe")
         probe, copy = f"{scratch.prefix}probe", f"{scratch.prefix}copy"
         [listed] = workspace.list(scratch.prefix)
-        workspace.read(copy, workspace.copy(workspace, probe, workspace.etag(listed), 5, copy).etag)
+        workspace.read(copy, workspace.copy(workspace, probe, listed.mark, 5, copy).etag)
         workspace.delete([probe, copy])
     return f"wrote, copied, read and deleted in {workspace.url}"
 
@@ -122,7 +122,7 @@ def _source(session: Session, source: Source, can_write: bool) -> str:
         with session.scratch() as scratch:
             scratch.uri("probe")
             session.workspace.copy(
-                store, listed.key, store.etag(listed), listed.size, f"{scratch.prefix}probe"
+                store, listed.key, listed.mark, listed.size, f"{scratch.prefix}probe"
             )
     return printable(f"listed{' and copied' * can_write} {store.uri(listed.key)}")
 

@@ -77,20 +77,3 @@ def compare(session: Session, store: Store, pairs: Sequence[Pair]) -> list[Compa
         by_bytes.get(pair.day.key) or Comparison(bool(pair.strangers()), pair.vanished())
         for pair in pairs
     ]
-
-
-def fill_etags(store: Store, days: Sequence[list[Listed]]) -> None:
-    """A folder's listing has no ETags, so the files that are to be copied are hashed."""
-    places = [(files, n) for files in days for n, listed in enumerate(files) if not listed.etag]
-    unknown = [files[n] for files, n in places]
-
-    def etag(listed: Listed) -> str:
-        try:
-            return store.etag(listed)
-        except BrinkError:
-            # The copy meets the same error, and reports it.
-            return "unreadable"
-
-    etags = in_threads(etag, unknown, threads_for(unknown, [store]))
-    for (files, n), found in zip(places, etags, strict=True):
-        files[n] = files[n]._replace(etag=found)

@@ -45,7 +45,7 @@ def snapshot_as(session: Session, batch_id: str, selection: Selection, retake: R
         unchanged = {
             when: listed
             for when, listed in take.days.items()
-            if {(one.key, one.etag) for one in listed}
+            if {(one.key, session.store(take.source).etag(one)) for one in listed}
             == {(file.source_key, file.etag) for file in files if file.business_date == when}
         }
         found.replies.clear()

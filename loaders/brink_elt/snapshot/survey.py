@@ -15,7 +15,7 @@ from ..sources import inbox
 from ..sources.listing import Listing, list_source, offences
 from ..storage import Listed, keys
 from .ask import Asked
-from .changes import Comparison, Pair, compare, fill_etags
+from .changes import Comparison, Pair, compare
 from .wanted import current_date, is_unfinished
 
 _UNFINISHED = "Brink was asked before this date had ended. The first run after its end asks again."
@@ -205,7 +205,6 @@ class _Surveyor:
                 )
             else:
                 takes.setdefault(tenant_id, Take(source, tenant_id)).days[when] = files
-        fill_etags(store, [files for take in takes.values() for files in take.days.values()])
         found.takes += takes.values()
         return {(name, when) for name, take in takes.items() for when in take.days}
 

@@ -173,13 +173,16 @@ class _Copier:
             if errors or self.stop.is_set():
                 raise errors[0] if errors else BrinkError("Interrupted")
             try:
+                mark = file.stamp or file.etag
                 copied = workspace.copy(
-                    source, file.source_key, file.etag, file.size_bytes, file.snapshot_key
+                    source, file.source_key, mark, file.size_bytes, file.snapshot_key
                 )
             except BrinkError as error:
                 errors.append(error)
                 raise
             self.advance(1)
-            return file._replace(snapshot_etag=copied.etag, version_id=copied.source_version)
+            return file._replace(
+                etag=copied.source_etag, snapshot_etag=copied.etag, version_id=copied.source_version
+            )
 
         return list(in_threads(copy, _planned(self.session, take, batch), self.threads))

@@ -38,6 +38,7 @@ class Listed(NamedTuple):
 
 class Copied(NamedTuple):
     etag: str
+    source_etag: str
     source_version: str | None = None
 
 
@@ -65,12 +66,16 @@ class Store(ABC):
     def etag(self, listed: Listed) -> str:
         return listed.etag
 
+    def etag_of(self, data: bytes, mark: str) -> str:
+        """The ETag of bytes that were read under this mark."""
+        return mark
+
     def is_archived(self, listed: Listed) -> bool:
         return False
 
     @abstractmethod
-    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
-        """Raises Changed unless the bytes are those that `etag` names, which `size` are."""
+    def read(self, key: str, mark: str | None = None, size: int | None = None) -> bytes:
+        """Raises Changed unless the object has this mark, an ETag or a stamp, and this size."""
 
     @abstractmethod
     def write(self, key: str, data: bytes) -> str:
@@ -80,9 +85,10 @@ class Store(ABC):
     def delete(self, keys: Iterable[str]) -> None:
         """A key that does not exist counts as deleted."""
 
-    def copy(self, source: "Store", source_key: str, etag: str, size: int, key: str) -> Copied:
-        """Copy exactly the bytes that `etag` names, or raise Changed."""
-        return Copied(self.write(key, source.read(source_key, etag, size)))
+    def copy(self, source: "Store", source_key: str, mark: str, size: int, key: str) -> Copied:
+        """Copy exactly the bytes that `mark` names, or raise Changed."""
+        data = source.read(source_key, mark, size)
+        return Copied(self.write(key, data), source.etag_of(data, mark))
 
     def delete_under(self, prefix: str) -> None:
         self.delete([listed.key for listed in self.list(prefix)])

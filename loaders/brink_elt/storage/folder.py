@@ -35,29 +35,34 @@ class FolderStore(Store):
             )
 
     def etag(self, listed: Listed) -> str:
-        return hashlib.sha256(self.read(listed.key)).hexdigest()
+        return _sha256(self.read(listed.key))
 
-    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
+    def etag_of(self, data: bytes, mark: str) -> str:
+        return _sha256(data)
+
+    def read(self, key: str, mark: str | None = None, size: int | None = None) -> bytes:
         try:
             with open(self.uri(key), "rb", buffering=0) as file:
                 data = file.read()
+                # Asked afterwards, so that it also shows a write during the read.
+                is_as_stamped = mark and mark.startswith(_written(os.fstat(file.fileno())))
         except OSError as error:
             raise self._failure(key, error) from None
-        if size not in (None, len(data)) or (
-            etag is not None and hashlib.sha256(data).hexdigest() != etag
+        if size not in (None, len(data)) or not (
+            mark is None or is_as_stamped or mark == _sha256(data)
         ):
             raise Changed(printable(f"{self.uri(key)} has changed"))
         return data
 
     def write(self, key: str, data: bytes) -> str:
         self._put(key, data)
-        return hashlib.sha256(data).hexdigest()
+        return _sha256(data)
 
-    def copy(self, source: Store, source_key: str, etag: str, size: int, key: str) -> Copied:
+    def copy(self, source: Store, source_key: str, mark: str, size: int, key: str) -> Copied:
         if not isinstance(source, FolderStore):
-            return super().copy(source, source_key, etag, size, key)
-        self._put(key, source.read(source_key, etag, size))
-        return Copied(etag)
+            return super().copy(source, source_key, mark, size, key)
+        etag = self.write(key, source.read(source_key, mark, size))
+        return Copied(etag, etag)
 
     def delete(self, keys: Iterable[str]) -> None:
         for key in keys:
@@ -103,10 +108,19 @@ class FolderStore(Store):
         except OSError as error:
             raise self._failure(key, error) from None
         # No tool can set ctime back, so a rewrite that keeps size and mtime still moves the stamp.
-        stamp = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
+        stamp = f"{_written(status)}{status.st_ctime_ns}-{status.st_ino}"
         modified = _EPOCH + timedelta(microseconds=status.st_mtime_ns // 1000)
         return Listed(key, status.st_size, modified, "", stamp)
 
     def _failure(self, key: str, error: OSError) -> BrinkError:
         kind = Missing if isinstance(error, FileNotFoundError) else BrinkError
         return kind(printable(f"{self.uri(key)}: {error.strerror}"))
+
+
+def _written(status: os.stat_result) -> str:
+    """The start of a stamp. On some file systems, the rest differs between a listing and an open file."""
+    return f"{status.st_size}-{status.st_mtime_ns}-"
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -51,8 +51,8 @@ class S3Store(Store):
             return 'ongoing-request="false"' not in head.get("Restore", "")
         return "ArchiveStatus" in head
 
-    def read(self, key: str, etag: str | None = None, size: int | None = None) -> bytes:
-        options = self.payer | ({} if etag is None else {"IfMatch": f'"{etag}"'})
+    def read(self, key: str, mark: str | None = None, size: int | None = None) -> bytes:
+        options = self.payer | ({} if mark is None else {"IfMatch": f'"{mark}"'})
         with aws.translated(self.uri(key)):
             reply = self.client.get_object(Bucket=self.bucket, Key=self.root + key, **options)
             data = bytes(reply["Body"].read())
@@ -67,25 +67,25 @@ class S3Store(Store):
             reply = self.client.put_object(Bucket=self.bucket, Key=self.root + key, Body=data)
         return str(reply["ETag"].strip('"'))
 
-    def copy(self, source: Store, source_key: str, etag: str, size: int, key: str) -> Copied:
+    def copy(self, source: Store, source_key: str, mark: str, size: int, key: str) -> Copied:
         if not isinstance(source, S3Store):
-            return super().copy(source, source_key, etag, size, key)
+            return super().copy(source, source_key, mark, size, key)
         try:
             with aws.translated(source.uri(source_key)):
                 reply = self.client.copy_object(
                     Bucket=self.bucket,
                     Key=self.root + key,
                     CopySource={"Bucket": source.bucket, "Key": source.root + source_key},
-                    CopySourceIfMatch=f'"{etag}"',
+                    CopySourceIfMatch=f'"{mark}"',
                     # The source's tags could put the snapshot under its owner's expiry rules.
                     TaggingDirective="REPLACE",
                     **source.payer,
                 )
         except aws.Forbidden:
             # A VPC endpoint carries no copy between regions, though it may carry a read.
-            return super().copy(source, source_key, etag, size, key)
+            return super().copy(source, source_key, mark, size, key)
         return Copied(
-            reply["CopyObjectResult"]["ETag"].strip('"'), reply.get("CopySourceVersionId")
+            reply["CopyObjectResult"]["ETag"].strip('"'), mark, reply.get("CopySourceVersionId")
         )
 
     def delete(self, keys: Iterable[str]) -> None:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from ..errors import BrinkError, ConnectionFault, printable
+from ..parallel import groups
 from .base import INCOMING, REPLIES, Incoming, Manifest, Row, Scratch, T, Warehouse
 from .target import DuckDBTarget
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_WAIT_FOR_FILE = 10
 # At the default size a row group of payloads is 500 MB, and each commit would compress it again.
 _ROW_GROUP = 8192
+_CHUNK_BYTES = 4 * 2**20
 
 # DuckDB passes a number through a double when it splits a document, so each fraction travels as
 # marked text and is put back afterwards. A letter before a quote means that a name just ended.
@@ -107,12 +109,15 @@ class DuckDB(Warehouse):
         columns = [
             pa.array([order[number] for order in orders], kind) for number, kind in enumerate(types)
         ]
-        # The reader wrote the payloads, so Arrow need not check them, nor grow a buffer for them.
-        payloads = [order.payload for order in orders]
-        ends = array("q", accumulate(map(len, payloads), initial=0))
-        buffers = (pa.py_buffer(ends), pa.py_buffer(b"".join(payloads)))
-        storage = pa.LargeStringArray.from_buffers(len(orders), *buffers)
-        columns.append(pa.json_(pa.large_string()).wrap_array(storage))
+        kind, chunks = pa.json_(pa.large_string()), []
+        # The reader wrote the payloads, so Arrow need not check them. Small buffers reuse memory.
+        for payloads in groups((order.payload for order in orders), len, _CHUNK_BYTES):
+            ends = array("q", accumulate(map(len, payloads), initial=0))
+            buffers = (pa.py_buffer(ends), pa.py_buffer(b"".join(payloads)))
+            chunks.append(
+                kind.wrap_array(pa.LargeStringArray.from_buffers(len(payloads), *buffers))
+            )
+        columns.append(pa.chunked_array(chunks, kind))
         with self._connected() as connection:
             # Direct staging may have left a view of this name.
             connection.execute(f"drop view if exists {table}")
