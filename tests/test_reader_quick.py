@@ -15,7 +15,9 @@ from brink_elt.reader import (
     read_orders,
     structs,
     wire_json,
+    wire_xml,
 )
+from brink_elt.reader.layouts import Layout
 from brink_elt.samples import to_json, to_xml
 from support import spellings
 from support.project import orders
@@ -143,8 +145,9 @@ def assert_same(*file):
 @pytest.fixture(autouse=True)
 def layout(monkeypatch):
     """Each test starts as a new process does, but may learn as many keys as it meets."""
-    monkeypatch.setattr(wire_json, "_layout", wire_json._Layout())
-    wire_json._layout.credit = 10**9
+    for reader in (wire_json, wire_xml):
+        monkeypatch.setattr(reader, "_layout", Layout())
+        reader._layout.credit = 10**9
 
 
 @pytest.fixture
@@ -264,7 +267,7 @@ def test_an_escaped_colon_cannot_hide_a_repeated_key():
 
 def test_a_new_key_in_each_order_does_not_keep_generating_structs(monkeypatch):
     generated, shaper = [], structs.Shaper
-    monkeypatch.setattr(wire_json, "_layout", wire_json._Layout())
+    monkeypatch.setattr(wire_json, "_layout", Layout())
     monkeypatch.setattr(structs, "Shaper", lambda keys: generated.append(keys) or shaper(keys))
     assert_same(to_json([o | {f"Key{o['Id']}": 1} for o in orders(count=60)]), "json")
     assert len(generated) <= 20

@@ -69,7 +69,7 @@ def remembered(treatment: Treatment) -> Settled:
 class Shaper:
     """Shapes ordinary orders. For any other it raises Unusual, BadValue or an error of msgspec's."""
 
-    def __init__(self, other_keys: OtherKeys = frozenset()) -> None:
+    def __init__(self, other_keys: OtherKeys) -> None:
         others = {
             kind: {f"other_{n}": key for n, (of, key) in enumerate(other_keys) if of == kind}
             for kind in ROWS
@@ -87,7 +87,7 @@ class Shaper:
         return walk.finish(order, *_summary(order))
 
     def from_node(self, node: dict[str, Any], walk: Walk, settled: Settled) -> Order:
-        order = msgspec.convert(node, self.struct)
+        order = msgspec.convert(node, self.struct, dec_hook=_Unknown)
         self.settle((order,), walk, settled, 0)
         if order.Id is None:
             raise Unusual

@@ -11,11 +11,10 @@ from functools import cache, lru_cache, partial
 from typing import Any
 from xml.parsers import expat
 
-import msgspec
-
 from . import limits, nodes, numbers, structs
 from .catalog import IGNORED, NIL, SUBTYPE, fold
 from .faults import Unreadable, Unusual
+from .layouts import Layout, NoPlace
 from .memo import Memo
 from .privacy import Treatment
 from .shape import ROWS, Order, Walk, shape_order
@@ -74,9 +73,12 @@ class Reader:
     def order(self, source: bytes) -> Order:
         node = self.grammar.order(source)
         try:
-            return _shaper().from_node(node, Walk(self.treatment), self.settled)
-        except msgspec.ValidationError:
-            # The Structs have no place for an unknown member, or for a text with attributes.
+            return _layout.read(
+                lambda shaper: shaper.from_node(node, Walk(self.treatment), self.settled),
+                lambda: node,
+            )
+        except NoPlace:
+            # Such as for a text with attributes.
             return shape_order(node, self.treatment)
 
     def stub(self, id: int) -> bytes:
@@ -199,7 +201,7 @@ def _steps(work_out: Callable[[str, bytes], Step], kind: str) -> Steps:
 
 
 _grammar = cache(_Grammar)
-_shaper = cache(structs.Shaper)
+_layout = Layout()
 
 
 def _end(tag: re.Match[bytes]) -> Step:
