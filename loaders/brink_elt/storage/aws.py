@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 import boto3
+import botocore.session
 from botocore import exceptions
 from botocore.config import Config
+from botocore.utils import parse_timestamp
 
 from ..errors import BrinkError, ConnectionFault, SettingsError, printable
 from .base import Changed, Missing
@@ -24,9 +27,19 @@ def client(service: str, connections: int = 10, region: str | None = None) -> An
     if not attempts.isdecimal() or int(attempts) < 1:
         raise SettingsError("AWS_MAX_ATTEMPTS must be a whole number from 1.")
     retries = {"mode": "standard", "total_max_attempts": int(attempts)}
-    config = Config(retries=retries, max_pool_connections=connections)
+    config = Config(retries=retries, max_pool_connections=connections, parameter_validation=False)
     with translated(service):
-        return boto3.session.Session().client(service, region_name=region, config=config)
+        session = botocore.session.get_session()
+        session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_time)
+        return boto3.session.Session(botocore_session=session).client(
+            service, region_name=region, config=config
+        )
+
+
+def _time(value: Any) -> datetime:
+    """botocore's parser, which reads any spelling, would take most of the time of a listing."""
+    is_iso = isinstance(value, str) and value.endswith("Z")
+    return datetime.fromisoformat(value) if is_iso else parse_timestamp(value)
 
 
 @contextmanager
