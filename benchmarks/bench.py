@@ -55,20 +55,23 @@ def dlt(source, format, orders, file_format="parquet"):
 
 
 def against_dlt(stores, days, orders, format, shapes=SHAPES, is_large=False):
+    """We run before dlt and after it, since the machine drifts, and the mean counts."""
     for shape in shapes:
         source, total = dataset(stores, days, orders, format, shape), stores * days * orders
-        project, ours = run(source, format, total)
-        if is_large and format == "json":
+        _, before = run(source, format, total)
+        theirs = dlt(source, format, total)
+        project, after = run(source, format, total)
+        ours = (before.seconds + after.seconds) / 2
+        name = f"{total:,} orders, {stores * days:,} {format} files, {shape}"
+        say(name, f"brink-elt {before}; {after}", f"dlt {theirs}", f"{theirs.seconds / ours:.2f}x")
+        if is_large:
             cost = brink(project, "export")
-            say(f"export of {total:,} orders", cost, f"adds {cost.seconds / ours.seconds:.0%}")
+            say("  export", cost, f"adds {cost.seconds / ours:.0%}")
             folder = fresh("floor")
             script = [BIN / "python", Path(__file__).with_name("floor.py"), source, "floor.duckdb"]
             floor = measure(script, folder)
             assert int(floor.out) == total
-            say("the floor", floor, f"we take {ours.seconds / floor.seconds:.1f}x")
-        theirs = dlt(source, format, total)
-        name = f"{total:,} orders, {stores * days:,} {format} files, {shape}"
-        say(name, f"brink-elt {ours}", f"dlt {theirs}", f"{theirs.seconds / ours.seconds:.2f}x")
+            say("  the floor", floor, f"we take {ours / floor.seconds:.1f}x")
 
 
 def small():
@@ -124,31 +127,42 @@ def views(project):
                 say(f"  {layer}.{view}", *(f"{seconds:.2f} s" for seconds in times))
 
 
+def operations(project):
+    views(project)
+    one_day = ("--tenant", "s000", "--business-date", day(0))
+    lines = ("--model", "order_lines", "--to-url", "lines.parquet")
+    age = (day(0).today() - day(1)).days
+    for name, *arguments in (
+        ("nothing new", "run"),
+        ("status", "status"),
+        ("doctor", "doctor"),
+        ("export --model order_lines", "export", *lines, "--to", day(104)),
+        ("normalize one tenant-day", "normalize", *one_day, "--force-reset"),
+        ("withdraw one tenant-day", "withdraw", *one_day, "--reason", "bench"),
+        ("scrub", "scrub"),
+        ("retain, showing", "retain", "--older-than-days", age),
+        ("retain one date", "retain", "--older-than-days", age, "--apply"),
+        ("rename one store", "rename", "--tenant", "s001", "--to", "other"),
+        ("retain every date", "retain", "--older-than-days", 1, "--apply"),
+    ):
+        say(f"  {name}", brink(project, *arguments))
+
+
 def scale():
     """Ten times the history: the backfill, one more day, and each operation on top of it."""
-    nights = []
+    folder, projects, nights = fresh("scale"), {}, defaultdict(list)
     for days in (10, 100):
-        orders = days * 5000
-        source = dataset(10, days + 3, 500)
-        project = project_for(source)
-        cost = brink(project, "run", "--to", day(days - 1))
-        say(f"{orders:,} orders", cost, f"{cost.seconds / orders * 1e6:.0f} us an order")
-        nights.append(
-            median(brink(project, "run", "--to", day(days + n)).seconds for n in range(3))
+        project = projects[days] = project_for(
+            dataset(10, days + 5, 500), folder=folder / str(days)
         )
-        say("  one more day (median of 3)", f"{nights[-1]:.2f} s", f"{nights[-1] / nights[0]:.2f}x")
-        say("  nothing new", brink(project, "run"))
-        say("  status", brink(project, "status"))
-        say("  doctor", brink(project, "doctor"))
-        lines = ("--model", "order_lines", "--to-url", "lines.parquet", "--to", day(days + 2))
-        say("  export --model order_lines", brink(project, "export", *lines))
-        one_day = ("--tenant", "s000", "--business-date", day(0), "--force-reset")
-        say("  normalize one tenant-day", brink(project, "normalize", *one_day))
-        views(project)
-        age = (day(0).today() - day(1)).days
-        say("  retain, showing", brink(project, "retain", "--older-than-days", age))
-        say("  retain one date", brink(project, "retain", "--older-than-days", age, "--apply"))
-    say("  retain every date", brink(project, "retain", "--older-than-days", 1, "--apply"))
+        say(f"{days * 5000:,} orders", brink(project, "run", "--to", day(days - 1)))
+    for night in range(5):
+        for days, project in projects.items():
+            nights[days].append(brink(project, "run", "--to", day(days + night)).seconds)
+    for days, project in projects.items():
+        night = median(nights[days])
+        say(f"one more day on {days}", f"{night:.2f} s", f"{night / median(nights[10]):.2f}x")
+        operations(project)
     parse = [BIN / "dbt", "parse", "--profiles-dir", "profiles"]
     parse += ["--target-path", project.root / "target", "--log-path", project.root / "logs"]
     measure(parse, REPOSITORY)

@@ -63,10 +63,10 @@ def fresh(name):
     return folder
 
 
-def project_for(source, format="json", **settings):
-    project = Project(fresh("brink"))
+def project_for(source, format="json", folder=None):
+    project = Project(folder or fresh("brink"))
     project.source_url = str(source)
-    project.configure({"format": format}, export=False, **settings)
+    project.configure({"format": format}, export=False)
     return project
 
 
