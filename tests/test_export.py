@@ -15,10 +15,19 @@ def pointers(project):
     return [json.loads(data) for key, data in project.objects("load/").items() if "_current" in key]
 
 
-def test_the_files_read_back_equal_to_staging(built):
+@pytest.mark.parametrize("stored", ["_etl_row_ordinal // 300 desc, 1, 2, 3", "hash(rowid)"])
+def test_the_files_read_back_equal_to_staging(built, stored):
     built.put("s3.json", [])
+    built.put("s4.json", orders("s4", count=400))
+    built.configure(export=False)
     built.cli("run")
-    assert len(pointers(built)) == 5
+    entries = "staging.brink_sales2_order_entries"
+    with duckdb.connect(built.database) as connection:
+        connection.execute(
+            f"create or replace table {entries} as from {entries} order by {stored}, _etl_row_ordinal"
+        )
+    built.cli("export")
+    assert len(pointers(built)) == 6
     with duckdb.connect(built.database) as connection:
         for table in TABLES:
             staged = connection.sql(

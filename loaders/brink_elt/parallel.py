@@ -24,20 +24,22 @@ _TASK_ITEMS = 100
 _BYTES_IN_FLIGHT_FOR_EACH_WORKER = 24 * 2**20
 
 
-def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """The first error, or Ctrl-C, cancels the calls that have not begun."""
+def in_threads(
+    work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 0
+) -> Iterator[R]:
+    """The first error, or Ctrl-C, cancels the calls that have not begun. `ahead` more may wait."""
     if threads == 1:
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        yield from _bounded(pool, work, items, lambda _: 1, threads * 2)
+        yield from _bounded(pool, work, items, lambda _: 1, threads * 2 + ahead)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def for_each(work: Callable[[T], object], items: Iterable[T], threads: int) -> None:
-    deque(in_threads(work, items, threads), maxlen=0)
+def for_each(work: Callable[[T], object], items: Iterable[T], threads: int, ahead: int = 0) -> None:
+    deque(in_threads(work, items, threads, ahead), maxlen=0)
 
 
 def in_processes(
@@ -93,6 +95,11 @@ def groups(
         yield group
 
 
+def collect_seldom() -> None:
+    """For a process of our own: a load makes millions of containers, and almost no cycles."""
+    gc.set_threshold(100_000)
+
+
 def _bounded(
     pool: Executor, work: Callable[[T], R], items: Iterable[T], size: Callable[[T], int], limit: int
 ) -> Iterator[R]:
@@ -120,5 +127,4 @@ def _start_worker(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
-    # Parsing makes millions of short-lived containers and almost no cycles.
-    gc.set_threshold(100_000)
+    collect_seldom()

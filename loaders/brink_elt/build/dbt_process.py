@@ -19,8 +19,8 @@ def main(shared_arguments: list[str]) -> int:
         os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    # dbt builds a large, lasting heap, which the default thresholds scan again and again.
-    gc.set_threshold(200_000, 50)
+    # Parsing builds a large, lasting heap, which the collector would scan again and again.
+    gc.disable()
 
     from dbt.cli.main import dbtRunner
     from dbt.contracts.graph.manifest import Manifest
@@ -29,6 +29,8 @@ def main(shared_arguments: list[str]) -> int:
     if not isinstance(manifest, Manifest):
         return 2
     gc.freeze()
+    gc.set_threshold(200_000, 50)
+    gc.enable()
     return int(not dbtRunner(manifest).invoke([*requests.get(), *shared_arguments]).success)
 
 

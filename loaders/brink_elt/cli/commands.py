@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ..errors import Busy, SettingsError
+from ..parallel import collect_seldom
 from . import options, show
 from .options import Command, configured, flag, reported, requester, selected
 
@@ -21,6 +22,7 @@ def main(config: str | None, as_json: bool) -> None:
     Exit status: 0 done, or nothing new; 1 a test failed, or a selected tenant-day is failed or
     held; 2 wrong usage or settings, or a ledger and a workspace that do not match.
     """
+    collect_seldom()
 
 
 def command(function: Command) -> click.Command:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ..errors import BrinkError, ConnectionFault
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _ORDERS_AT_ONCE = 40_000
 _DAYS_AT_ONCE = 1000
+_BATCH = "_etl_batch_id"
+# On average. Rows in shorter runs are quicker to copy than to slice.
+_SHORTEST_RUN = 100
 _EXPORTED = {"status": "succeeded", "checkpoint": "exported", "export_status": "exported"}
 
 
@@ -73,7 +77,10 @@ def to_parquet(table: "pyarrow.Table") -> bytes:
     import pyarrow.parquet as pq
 
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, store_decimal_as_integer=True)
+    recurring = [name for name in table.column_names if not name.endswith(("_key", "_row_ordinal"))]
+    pq.write_table(
+        table, sink, store_decimal_as_integer=True, use_dictionary=recurring, store_schema=False
+    )
     return bytes(sink.getvalue().to_pybytes())
 
 
@@ -120,7 +127,9 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
         except BrinkError as error:
             errors.setdefault(batch.batch_id, error)
 
-    for_each(write, _slices(session, batches), max(workspace.threads, os.cpu_count() or 1))
+    # The next table is fetched while this one is written.
+    threads = max(workspace.threads, os.cpu_count() or 1)
+    for_each(write, _slices(session, batches), threads, ahead=len(batches))
 
     def written(batch: Batch) -> dict[str, Contract]:
         return {
@@ -183,16 +192,31 @@ def _slices(
             rows = ledger.warehouse.fetch(
                 f"select {', '.join(schema.names)} from {relation} where {where}", schema, scratch
             )
-        rows = rows.sort_by([("_etl_batch_id", "ascending"), ("_etl_row_ordinal", "ascending")])
-        counts = {
-            found["values"]: found["counts"]
-            for found in rows["_etl_batch_id"].value_counts().to_pylist()
-        }
-        offset = 0
-        for batch in batches:
-            count = counts.get(batch.batch_id, 0)
-            yield batch, table, rows.slice(offset, count)
-            offset += count
+        found = dict(_by_batch(rows))
+        yield from (
+            (batch, table, found.get(batch.batch_id, rows.slice(0, 0))) for batch in batches
+        )
+
+
+def _by_batch(rows: "pyarrow.Table") -> Iterator[tuple[str, "pyarrow.Table"]]:
+    """Each batch's rows in order. DuckDB mostly gives them so, and then they need no copying."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    order = pc.sort_indices(rows, [(_BATCH, "ascending"), ("_etl_row_ordinal", "ascending")])
+    steps = pc.pairwise_diff(order.cast(pa.int64()))
+    starts = pc.indices_nonzero(pc.not_equal(steps, 1).fill_null(True))
+    if len(starts) * _SHORTEST_RUN > len(order):
+        rows = rows.take(order)
+    else:
+        edges = pairwise([*starts.to_pylist(), len(order)])
+        rows = pa.concat_tables(
+            [rows[:0], *(rows.slice(order[a].as_py(), b - a) for a, b in edges)]
+        )
+    offset = 0
+    for found in rows[_BATCH].value_counts().to_pylist():
+        yield found["values"], rows.slice(offset, found["counts"])
+        offset += found["counts"]
 
 
 def _key(batch: Batch, table: str) -> str:

@@ -1,10 +1,13 @@
 """A cache for the reader's hot loops, where the call that lru_cache costs is too much."""
 
 from collections.abc import Callable
+from operator import length_hint
 from typing import TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+_LONGEST_KEY = 200
 
 
 class Memo(dict[Key, Value]):
@@ -20,4 +23,18 @@ class Memo(dict[Key, Value]):
         if len(self) >= self.most:
             self.clear()
         value = self[key] = self.work_out(key)
+        return value
+
+
+class ShortMemo(Memo[Key, Value]):
+    """For keys of any length. Only short ones are kept, since they outlive their file."""
+
+    __slots__ = ()
+
+    def __missing__(self, key: Key) -> Value:
+        if len(self) >= self.most:
+            self.clear()
+        value = self.work_out(key)
+        if length_hint(key) <= _LONGEST_KEY:
+            self[key] = value
         return value

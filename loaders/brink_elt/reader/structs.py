@@ -6,7 +6,7 @@ that are already as they should be, and hand every other to `Walk`, which holds 
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from operator import attrgetter
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ from msgspec import UNSET, Raw
 from . import catalog, limits, nodes, numbers, struct_source, times
 from .catalog import Member, fold
 from .faults import Unusual
-from .memo import Memo
+from .memo import ShortMemo
 from .privacy import Treatment, value_beside
 from .shape import ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
 
@@ -49,18 +49,18 @@ def colons_in(source: bytes) -> int:
     return source.count(b":")
 
 
+@lru_cache(maxsize=2)
 def remembered(treatment: Treatment) -> Settled:
     def settle(member: Member, value: str | int) -> tuple[Any, int]:
+        walk = Walk(treatment)
         settled = walk.member(member, value)
         # What has to be counted for each order cannot be remembered.
         if walk.unknown:
-            walk.unknown.clear()
             raise Unusual
         return settled, value.count(":") if isinstance(value, str) else 0
 
-    walk = Walk(treatment)
     return {
-        path: Memo(partial(settle, member), 1024).__getitem__
+        path: ShortMemo(partial(settle, member), 1024).__getitem__
         for path, member in _MEMBERS.items()
         if member.kind in ("text", "date", "decimal")
     }

@@ -15,7 +15,7 @@ from . import limits, nodes, numbers, structs
 from .catalog import IGNORED, NIL, SUBTYPE, fold
 from .faults import Unreadable, Unusual
 from .layouts import Layout, NoPlace
-from .memo import Memo
+from .memo import ShortMemo
 from .privacy import Treatment
 from .shape import ROWS, Order, Walk, shape_order
 from .xml_format import in_known_encoding, parse
@@ -38,7 +38,6 @@ _SETTLED_HERE = (*numbers.BITS, "decimal", "boolean", "list")
 _MOST_TAGS = limits.NESTING // 4
 _MOST_ROWS_DEEP = limits.NESTING // 5
 _ENVELOPE_BYTES = 2**14
-_LONGEST_REMEMBERED = 200
 _MOST_REMEMBERED = 8192
 # It meets no text but a nil one, so no treatment applies.
 _WALK = Walk(Treatment())
@@ -182,22 +181,8 @@ class _Grammar:
         return self._row(steps, {}, pieces, tag, depth)
 
 
-class _Remembered(Memo[bytes, Step]):
-    """Only short pieces are kept, since these outlive the file."""
-
-    __slots__ = ()
-
-    def __missing__(self, piece: bytes) -> Step:
-        if len(self) >= self.most:
-            self.clear()
-        step = self.work_out(piece)
-        if len(piece) <= _LONGEST_REMEMBERED:
-            self[piece] = step
-        return step
-
-
 def _steps(work_out: Callable[[str, bytes], Step], kind: str) -> Steps:
-    return _Remembered(partial(work_out, kind), _MOST_REMEMBERED).__getitem__
+    return ShortMemo(partial(work_out, kind), _MOST_REMEMBERED).__getitem__
 
 
 _grammar = cache(_Grammar)
