@@ -26,7 +26,7 @@ import psutil
 from brink_elt.project import tables
 from brink_elt.reader import privacy, read_orders
 from brink_elt.samples import generate_day, to_json, to_xml
-from measure import RIVALS, SHAPES, brink, dataset, day, fresh, measure, project_for
+from measure import RIVALS, SHAPES, brink, dataset, day, fresh, measure, project_for, warm
 from support import released, s3, spellings
 from support.brink_server import BrinkServer
 from support.checkout import copy_checkout, edit
@@ -39,7 +39,7 @@ def say(what, *figures):
 
 
 def run(source, format, orders):
-    project = project_for(source, format)
+    project = project_for(warm(source), format)
     cost = brink(project, "run", "--json")
     result = json.loads(cost.out)
     assert (result["orders"], result["dbt"]) == (orders, "passed")
@@ -49,7 +49,7 @@ def run(source, format, orders):
 def dlt(source, format, orders, file_format="parquet"):
     folder = fresh("dlt")
     pipeline = Path(__file__).with_name("dlt_pipeline.py")
-    cost = measure([RIVALS / "python", pipeline, source, format, folder, file_format], folder)
+    cost = measure([RIVALS / "python", pipeline, warm(source), format, folder, file_format], folder)
     assert int(cost.out) == orders
     return cost
 

@@ -56,6 +56,13 @@ def _write_day(root, stores, orders, format, shape, when):
         )
 
 
+def warm(source):
+    """Read every file, so that no run finds more of them cached than another."""
+    for path in source.rglob("*.*"):
+        path.read_bytes()
+    return source
+
+
 def fresh(name):
     folder = BENCH / "runs" / name
     shutil.rmtree(BENCH / "runs", ignore_errors=True)
