@@ -311,6 +311,10 @@ def _changing(
     settings: Settings, selection: Selection, build: bool, trigger: str, requested_by: str | None
 ) -> Iterator[Session]:
     """For a command that changes days that are there: after the block, build, export and report."""
-    with open_session(settings, trigger, requested_by) as session, reporting(session, selection):
+    with (
+        open_session(settings, trigger, requested_by) as session,
+        reporting(session, selection),
+        pipeline.finishing(session, selection, build) as start_dbt,
+    ):
+        start_dbt()
         yield session
-        pipeline.finish(session, selection, build)
