@@ -9,7 +9,8 @@ import msgspec
 from . import structs
 from .catalog import NIL, fold
 from .response import RESPONSE_MEMBERS
-from .shape import NAME_AND_VALUE, ROWS, Order
+from .rows import NAME_AND_VALUE, ROWS
+from .shape import Order
 
 _PLAIN_KEY = re.compile(r"[$_]*[A-Za-z][\w:. -]{0,63}", re.ASCII)
 _MOST_OTHER_KEYS = 400

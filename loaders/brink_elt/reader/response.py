@@ -7,7 +7,8 @@ from . import nodes
 from .catalog import fold, result_codes
 from .faults import BadValue, Unreadable
 from .numbers import read_integer
-from .shape import ORDER_MEMBERS, Order
+from .rows import ORDER_MEMBERS
+from .shape import Order
 
 Shape = Callable[[Any], Order]
 

@@ -6,7 +6,7 @@ much longer. It only chooses the values to hand on; `structs` supplies what it c
 
 from . import catalog, numbers
 from .catalog import SUBTYPE, Member, fold
-from .shape import NAME_AND_VALUE, ROWS
+from .rows import NAME_AND_VALUE, ROWS
 
 # A function returns how many colons its rows' source must have had, if no key was repeated.
 _FUNCTION = """

@@ -19,7 +19,8 @@ from .catalog import Member, fold
 from .faults import Unusual
 from .memo import ShortMemo
 from .privacy import Treatment, value_beside
-from .shape import ROWS, SUMMARY, Order, Walk, encode, unmarked_subtype
+from .rows import ROWS
+from .shape import SUMMARY, Order, Walk, encode, unmarked_subtype
 
 # For each member's path, what each text or integer becomes, and the colons in it.
 Settled = dict[str, Callable[[Any], tuple[Any, int]]]

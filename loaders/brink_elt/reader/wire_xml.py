@@ -17,7 +17,8 @@ from .faults import Unreadable, Unusual
 from .layouts import Layout, NoPlace
 from .memo import ShortMemo
 from .privacy import Treatment
-from .shape import ROWS, Order, Walk, shape_order
+from .rows import ROWS
+from .shape import Order, Walk, shape_order
 from .xml_format import in_known_encoding, parse
 
 _NAME = rb"[A-Za-z_][\w.:-]*"
