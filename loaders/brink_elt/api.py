@@ -235,12 +235,7 @@ def withdraw(
 
 def recover(settings: Settings, *, build: bool = True, requested_by: str | None = None) -> Result:
     """Pair this warehouse with the workspace, and rebuild it from there without the source."""
-    with (
-        open_session(settings, "recover", requested_by, paired=False) as session,
-        reporting(session, EVERYTHING),
-        pipeline.finishing(session, EVERYTHING, build) as start_dbt,
-    ):
-        start_dbt()
+    with _changing(settings, EVERYTHING, build, "recover", requested_by, paired=False) as session:
         _recover.recover(session)
     return session.result
 
@@ -308,11 +303,16 @@ def watch(
 
 @contextmanager
 def _changing(
-    settings: Settings, selection: Selection, build: bool, trigger: str, requested_by: str | None
+    settings: Settings,
+    selection: Selection,
+    build: bool,
+    trigger: str,
+    requested_by: str | None,
+    paired: bool = True,
 ) -> Iterator[Session]:
     """For a command that changes days that are there: after the block, build, export and report."""
     with (
-        open_session(settings, trigger, requested_by) as session,
+        open_session(settings, trigger, requested_by, paired) as session,
         reporting(session, selection),
         pipeline.finishing(session, selection, build) as start_dbt,
     ):
