@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from ..errors import Busy, SettingsError
-from ..parallel import collect_seldom
 from . import options, show
 from .options import Command, configured, flag, reported, requester, selected
 
@@ -22,6 +21,8 @@ def main(config: str | None, as_json: bool) -> None:
     Exit status: 0 done, or nothing new; 1 a test failed, or a selected tenant-day is failed or
     held; 2 wrong usage or settings, or a ledger and a workspace that do not match.
     """
+    from ..parallel import collect_seldom
+
     collect_seldom()
 
 
