@@ -13,6 +13,9 @@ brink:
         # The loader keeps payloads in small row groups, which dbt would otherwise merge and rewrite.
         max_vacuum_tasks: 0
         autoinstall_known_extensions: false
+      # Only `brink-elt` sets this variable, so plain dbt needs no loader installed.
+      plugins: >-
+        {{ ([{'module': 'brink_elt.build.duckdb_plugin'}] if env_var('BRINK_ELT_FINGERPRINT', '') else []) | as_native }}
 
     redshift:
       type: redshift

@@ -65,6 +65,35 @@ def test_the_embedded_dbt_ignores_the_shells_dbt_variables(project):
     assert project.daily_sales() == {("s1", D1): net_sales(orders())}
 
 
+@pytest.mark.parametrize("name", ["sales.2026.duckdb", "our sales-2026"])
+def test_a_duckdb_file_with_an_unusual_name_is_built_and_its_views_export(project, name):
+    project.database = project.root / name
+    project.environment["BRINK_ELT_DUCKDB_PATH"] = str(project.database)
+    project.put("s1.json", orders())
+    project.cli("run")
+    project.cli("export", "--model", "orders", "--to-url", file := project.root / "orders.csv")
+    assert len(file.read_text().splitlines()) == 1 + len(orders())
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
+    assert not list(project.root.glob("*.wal"))
+
+
+def test_a_memory_limit_above_the_machines_still_builds(project):
+    project.environment["BRINK_ELT_DUCKDB_MEMORY"] = "100TB"
+    project.put("s1.json", orders())
+    project.cli("run")
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
+
+
+def test_the_loaders_dbt_writes_row_groups_small_enough_for_cores_to_share(project):
+    project.put("s1.json", orders(count=7500))
+    project.cli("run")
+    rows, groups = project.sql(
+        "select sum(count), count(distinct row_group_id) "
+        "from pragma_storage_info('staging.brink_sales2_order_entry_modifiers') where column_path = '[0]'"
+    )[0]
+    assert rows / groups <= 32768 < rows
+
+
 def test_a_duckdb_file_named_like_a_schema_works_or_is_refused_by_name(project):
     project.environment["BRINK_ELT_DUCKDB_PATH"] = str(project.root / "landing.duckdb")
     project.put("s1.json", orders())
