@@ -30,6 +30,7 @@ from measure import RIVALS, SHAPES, brink, dataset, day, fresh, measure, project
 from support import released, s3, spellings
 from support.brink_server import BrinkServer
 from support.checkout import copy_checkout, edit
+from support.edits import without
 from support.environment import isolate
 from support.project import BIN, REPOSITORY, Project, fleet_key
 
@@ -132,6 +133,10 @@ def operations(project):
     one_day = ("--tenant", "s000", "--business-date", day(0))
     lines = ("--model", "order_lines", "--to-url", "lines.parquet")
     age = (day(0).today() - day(1)).days
+    snapshot_id = project.one(
+        "select snapshot_batch_id from landing.brink_days "
+        f"where tenant_id = 's000' and business_date = '{day(0)}'"
+    )
     for name, *arguments in (
         ("nothing new", "run"),
         ("status", "status"),
@@ -139,6 +144,7 @@ def operations(project):
         ("export --model order_lines", "export", *lines, "--to", day(104)),
         ("normalize one tenant-day", "normalize", *one_day, "--force-reset"),
         ("withdraw one tenant-day", "withdraw", *one_day, "--reason", "bench"),
+        ("restore one tenant-day", "restore", *one_day, "--extract-batch-id", snapshot_id),
         ("scrub", "scrub"),
         ("retain, showing", "retain", "--older-than-days", age),
         ("retain one date", "retain", "--older-than-days", age, "--apply"),
@@ -146,6 +152,11 @@ def operations(project):
         ("retain every date", "retain", "--older-than-days", 1, "--apply"),
     ):
         say(f"  {name}", brink(project, *arguments))
+    project.configure({}, {"url": "source", "folder": "Held"}, export=False)
+    lineless = without(generate_day("held", date.today(), 500), "Entries")
+    project.put("held.json", lineless, date.today(), "Held")
+    project.cli("load", "--tenant", "held", status=1)
+    say("  accept one tenant-day", brink(project, "accept", "--tenant", "held", "--reason", "-"))
 
 
 def scale():
@@ -267,8 +278,15 @@ def snapshot():
         keys = [fleet_key(f"s{n:03}.json", day(d)) for n in range(100) for d in range(365)]
         upload(client, [(key, body) for key in keys])
         command = [RIVALS / "aws", "s3", "sync", "--quiet", "s3://drop", "s3://synced"]
-        theirs = measure(command, project.root, project.environment)
-        say("aws s3 sync, 36,500 objects", theirs)
+        [server] = (one for one in psutil.Process().children() if one.name() == "minio")
+
+        def timed(command):
+            before = sum(server.cpu_times()[:2])
+            cost = measure(command, project.root, project.environment)
+            return cost, f"MinIO's CPU {sum(server.cpu_times()[:2]) - before:.0f} s"
+
+        theirs, load = timed(command)
+        say("aws s3 sync, 36,500 objects", theirs, load)
         for name, source in (
             ("1 tenant", {"tenant_id": "s", "tenant_pattern": None}),
             ("100 tenants", {}),
@@ -276,8 +294,8 @@ def snapshot():
             project.database.unlink(missing_ok=True)
             project.workspace_url = f"s3://data/{name.split()[0]}"
             project.configure(source)
-            ours = brink(project, "snapshot")
-            say(f"snapshot, {name}", ours, f"{theirs.seconds / ours.seconds:.2f}x")
+            ours, load = timed([BIN / "brink-elt", "snapshot"])
+            say(f"snapshot, {name}", ours, load, f"{theirs.seconds / ours.seconds:.2f}x")
 
 
 def s3_path():
