@@ -1,5 +1,7 @@
 """What an analytics engineer does with any dbt project must leave this one right, or be refused."""
 
+import re
+
 import pytest
 
 from support.project import D1, net_sales, orders
@@ -80,6 +82,19 @@ def test_a_duckdb_file_with_an_unusual_name_is_built_and_its_views_export(projec
 def test_a_memory_limit_above_the_machines_still_builds(project):
     project.environment["BRINK_ELT_DUCKDB_MEMORY"] = "100TB"
     project.put("s1.json", orders())
+    project.cli("run")
+    assert project.daily_sales() == {("s1", D1): net_sales(orders())}
+
+
+def test_a_build_that_runs_out_of_memory_is_tried_one_model_at_a_time(project):
+    project.put("s1.json", orders())
+    project.cli("load")
+    project.environment["BRINK_ELT_DUCKDB_MEMORY"] = "16MB"
+    outcome = project.cli("run", status=1)
+    log = (project.root / ".brink-elt/logs/dbt.log").read_text()
+    assert re.findall(r"Concurrency: (\d+) threads", log) == ["2", "1"]
+    assert "Raise BRINK_ELT_DUCKDB_MEMORY" in outcome.text
+    del project.environment["BRINK_ELT_DUCKDB_MEMORY"]
     project.cli("run")
     assert project.daily_sales() == {("s1", D1): net_sales(orders())}
 

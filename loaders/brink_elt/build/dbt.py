@@ -75,14 +75,17 @@ class Dbt(ExitStack):
             self._process = self.enter_context(process)
         return self._process
 
-    def build(self, full_refresh: bool, tables_only: bool) -> list[str]:
+    def build(
+        self, full_refresh: bool, tables_only: bool, one_at_a_time: bool = False
+    ) -> list[str]:
         """Returns what went wrong. Warnings go into the session's notes."""
         process = self._start()
         selection = _TABLES_AND_TESTS if tables_only else "tag:nightly"
         command = f"build --select {selection} --exclude-resource-type unit_test"
+        command += " --full-refresh" * full_refresh + " --threads 1" * one_at_a_time
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
-            process.stdin.write(f"{command}{' --full-refresh' * full_refresh}\n".encode())
+            process.stdin.write(f"{command}\n".encode())
         errors: list[str] = []
         other_lines: list[str] = []
         models = sum(len(tables(layer)) for layer in ("base", "base/facts", "staging"))

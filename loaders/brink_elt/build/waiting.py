@@ -17,6 +17,7 @@ _MAY_PASS = re.compile(
     "could not open relation with OID|conflict with concurrent transaction|deadlock detected"
     "|Serializable isolation violation|communication error|connection (is closed|time ?out)|BrokenPipe"
 )
+_OUT_OF_MEMORY = re.compile("Out of Memory Error|(allocate|pin) block")
 
 
 def build(session: Session, dbt: Dbt, full_refresh: bool) -> None:
@@ -37,9 +38,14 @@ def build(session: Session, dbt: Dbt, full_refresh: bool) -> None:
         errors = ["dbt passed, but the ledger does not have every batch as tested. Run again."]
     result.dbt = "failed" if errors else "passed"
     if errors:
+        remedy = (
+            "Raise BRINK_ELT_DUCKDB_MEMORY, and run again."
+            if any(map(_OUT_OF_MEMORY.search, errors))
+            else "If a table was damaged, rebuild from landing with `brink-elt run --full-refresh`."
+        )
         errors[_MOST_MESSAGES:] = [
             f"dbt failed, so presentation and export stay as they were. Its log is {dbt.log}. "
-            "If a table was damaged, rebuild from landing with `brink-elt run --full-refresh`."
+            + remedy
         ]
         for error in errors:
             result.error(printable(error))
@@ -53,6 +59,10 @@ def _build_until_settled(dbt: Dbt, full_refresh: bool, tables_only: bool) -> lis
     """Each model commits its rows with its progress, so a build is safe to repeat."""
     for attempt in range(1, _ATTEMPTS):
         errors = dbt.build(full_refresh, tables_only)
+        if any(map(_OUT_OF_MEMORY.search, errors)):
+            # Two large models at once can pass DuckDB's limit, where either alone would spill.
+            log.info("DuckDB ran out of memory. Building again, one model at a time.")
+            return dbt.build(full_refresh, tables_only, one_at_a_time=True)
         if not (passing := next(filter(_MAY_PASS.search, errors), None)):
             return errors
         log.info("Building again after an error that may pass: %s", printable(passing))
