@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 SLOW := redshift or packaging or docs
 
@@ -6,8 +6,8 @@ SLOW := redshift or packaging or docs
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/installed: pyproject.toml constraints.txt .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
@@ -36,7 +36,7 @@ lint: install
 bench: install .bench/rivals/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/bench.py $(CASES)
 
-.bench/rivals/installed: benchmarks/requirements.txt
-	$(PYTHON) -m venv .bench/rivals
+.bench/rivals/installed: benchmarks/requirements.txt .python-version
+	$(PYTHON) -m venv --clear .bench/rivals
 	.bench/rivals/bin/python -m pip install --quiet --requirement $<
 	touch $@
