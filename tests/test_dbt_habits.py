@@ -60,8 +60,13 @@ def test_an_earlier_releases_seed_is_made_again(built):
     assert built.one("select count(description) from brink_base.brink_field_catalog") > 100
 
 
-def test_the_embedded_dbt_ignores_the_shells_dbt_variables(project):
-    project.environment |= {"DBT_EMPTY": "true", "DBT_DEFER": "true", "DBT_RESOURCE_TYPES": "seed"}
+@pytest.mark.parametrize("place", ["shell", ".env"])
+def test_the_embedded_dbt_ignores_the_users_dbt_variables(project, place):
+    variables = {"DBT_EMPTY": "true", "DBT_DEFER": "true", "DBT_RESOURCE_TYPES": "seed"}
+    if place == "shell":
+        project.environment |= variables
+    else:
+        (project.root / place).write_text("\n".join(map("=".join, variables.items())))
     project.put("s1.json", orders())
     project.cli("run")
     assert project.daily_sales() == {("s1", D1): net_sales(orders())}
@@ -77,6 +82,12 @@ def test_a_duckdb_file_with_an_unusual_name_is_built_and_its_views_export(projec
     assert len(file.read_text().splitlines()) == 1 + len(orders())
     assert project.daily_sales() == {("s1", D1): net_sales(orders())}
     assert not list(project.root.glob("*.wal"))
+
+
+def test_a_duckdb_file_that_cannot_be_reached_is_not_shown_as_an_empty_warehouse(project):
+    # Tests may run as root, whom no permission stops. A name that is too long stops anyone.
+    project.environment["BRINK_ELT_DUCKDB_PATH"] = str(project.root / ("x" * 300) / "brink.duckdb")
+    assert "too long" in project.cli("status", status=1).err
 
 
 def test_a_memory_limit_above_the_machines_still_builds(project):

@@ -151,6 +151,7 @@ def test_a_value_arrives_exactly(members, member, expected):
         ("<Taxes><OrderTax><Id>1</Id></OrderTax></Taxes><Taxes/>", "Taxes[0]", "none of the"),
         ('"ClosedTime":"2025-11-01T10:00:00"', "ClosedTime", "ambiguous"),
         ('"ClosedTime":"01/02/2025"', "ClosedTime", "not an ISO 8601"),
+        ('"BusinessDate":"2025-10-31T24:00:00"', "BusinessDate", "not an ISO 8601"),
         (
             '"ClosedTime":{"DateTime":"2025-02-30T10:00:00Z","OffsetMinutes":0}',
             "ClosedTime",

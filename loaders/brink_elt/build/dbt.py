@@ -62,6 +62,8 @@ class Dbt(ExitStack):
                 for name, value in os.environ.items()
                 if not name.startswith("DBT_") or name.startswith("DBT_ENV_SECRET_")
             } | self.session.target.dbt_environment()
+            # dbt would read them back from a .env file in any folder above its own.
+            environment["PYTHON_DOTENV_DISABLED"] = "1"
             environment["BRINK_ELT_FINGERPRINT"] = self.fingerprint
             process = subprocess.Popen(
                 [sys.executable, "-m", f"{__package__}.dbt_process", *self._arguments(environment)],

@@ -173,7 +173,7 @@ def _pair(session: Session) -> str:
 def _duckdb(session: Session) -> str:
     assert isinstance(session.target, DuckDBTarget)
     path = session.target.path
-    if path.exists():
+    if not session.target.is_absent:
         schema.version(session.ledger)
         return f"opened {path}"
     folder = next(parent for parent in path.parents if parent.exists())

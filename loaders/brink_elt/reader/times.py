@@ -9,8 +9,9 @@ from .catalog import fold
 from .faults import BadValue
 from .numbers import read_integer
 
+# Python reads 24:00 as the next day, which would move a business date from the day as written.
 _ISO = re.compile(
-    r"(\d{4}[-/]\d\d[-/]\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))?)?"
+    r"(\d{4}[-/]\d\d[-/]\d\d)(?:[T ]((?:[01]\d|2[0-3]):\d\d(?::\d\d)?)(?:[.,](\d+))?)?"
     r" ?(Z|UTC|[+-]\d\d(?::?[0-5]\d)?)?",
     re.ASCII | re.IGNORECASE,
 )

@@ -18,8 +18,12 @@ class DuckDBTarget:
 
     @property
     def is_absent(self) -> bool:
-        """Connecting would create the file."""
-        return not self.path.exists()
+        """Connecting would create the file. `Path.exists` also denies one that is out of reach."""
+        try:
+            self.path.stat()
+        except FileNotFoundError, NotADirectoryError:
+            return True
+        return False
 
     @property
     def memory(self) -> str:
