@@ -10,12 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
 
 from .errors import BrinkError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # Below this, starting processes costs more than it saves.
 _WORTH_PROCESSES = 32 * 2**20
@@ -24,7 +20,7 @@ _TASK_ITEMS = 100
 _BYTES_IN_FLIGHT_FOR_EACH_WORKER = 24 * 2**20
 
 
-def in_threads(
+def in_threads[T, R](
     work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 0
 ) -> Iterator[R]:
     """The first error, or Ctrl-C, cancels the calls that have not begun. `ahead` more may wait."""
@@ -38,11 +34,13 @@ def in_threads(
         pool.shutdown(cancel_futures=True)
 
 
-def for_each(work: Callable[[T], object], items: Iterable[T], threads: int, ahead: int = 0) -> None:
+def for_each[T](
+    work: Callable[[T], object], items: Iterable[T], threads: int, ahead: int = 0
+) -> None:
     deque(in_threads(work, items, threads, ahead), maxlen=0)
 
 
-def in_processes(
+def in_processes[T, R](
     work: Callable[[T], R],
     items: Sequence[T],
     size: Callable[[T], int],
@@ -79,7 +77,7 @@ def in_processes(
         pool.shutdown(kill_workers=True)
 
 
-def groups(
+def groups[T](
     items: Iterable[T], size: Callable[[T], int], limit: int, most: float = math.inf
 ) -> Iterator[list[T]]:
     """Consecutive items, each group ending once it reaches `limit` in size or `most` in number."""
@@ -100,7 +98,7 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000)
 
 
-def _bounded(
+def _bounded[T, R](
     pool: Executor, work: Callable[[T], R], items: Iterable[T], size: Callable[[T], int], limit: int
 ) -> Iterator[R]:
     flying: deque[tuple[Future[R], int]] = deque()
@@ -116,7 +114,7 @@ def _bounded(
         yield flying.popleft()[0].result()
 
 
-def _run_task(work: Callable[[T], R], threads: int, task: list[T]) -> list[R]:
+def _run_task[T, R](work: Callable[[T], R], threads: int, task: list[T]) -> list[R]:
     return list(in_threads(work, task, min(threads, len(task))))
 
 

@@ -27,12 +27,12 @@ class Selection:
             raise SettingsError(f"--from {self.start} is after --to {self.end}.")
 
     @classmethod
-    def of(cls, days: Iterable[DayKey]) -> "Selection":
+    def of(cls, days: Iterable[DayKey]) -> Selection:
         chosen = frozenset(days)
         return replace(cls.spanning(day for _, day in chosen), days=chosen)
 
     @classmethod
-    def spanning(cls, dates: Iterable[date]) -> "Selection":
+    def spanning(cls, dates: Iterable[date]) -> Selection:
         chosen = set(dates)
         return cls(start=min(chosen, default=None), end=max(chosen, default=None))
 

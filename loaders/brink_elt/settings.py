@@ -235,7 +235,7 @@ def _check(settings: Settings) -> None:
         try:
             if zone is not None:
                 ZoneInfo(zone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             raise ValueError(f"time_zone {zone!r} is not a name like America/Chicago") from None
     for name, tenant in settings.tenants.items():
         if tenant.opened and tenant.closed and tenant.closed < tenant.opened:

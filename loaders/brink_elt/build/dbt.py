@@ -47,7 +47,7 @@ class Dbt(ExitStack):
         if not self.session.other_dbt_project:
             self._start()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         if self._process is None:
             self.enter_context(
                 lock(self.folder / "dbt.lock", self.session.settings.lock_wait_seconds)
@@ -99,7 +99,7 @@ class Dbt(ExitStack):
                 try:
                     event = json.loads(line)
                     name, message, data = event["info"]["name"], event["info"]["msg"], event["data"]
-                except (ValueError, LookupError, TypeError):
+                except ValueError, LookupError, TypeError:
                     other_lines.append(line.strip())
                     continue
                 if name == "LogModelResult" and "brink_incremental" in data["description"]:

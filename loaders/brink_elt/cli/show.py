@@ -50,7 +50,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], err: bool = F
         click.echo("  ".join(padded).rstrip(), err=err)
 
 
-def result(found: "Result", as_json: bool, err: bool = False) -> bool:
+def result(found: Result, as_json: bool, err: bool = False) -> bool:
     _messages(found)
     if as_json:
         return json_line(found.ok, _totals(found.days), found)
@@ -74,11 +74,11 @@ def result(found: "Result", as_json: bool, err: bool = False) -> bool:
     return found.ok
 
 
-def round(found: "Result") -> None:
+def round(found: Result) -> None:
     result(found, as_json=False, err=True)
 
 
-def checks(found: "list[Check]", as_json: bool) -> bool:
+def checks(found: list[Check], as_json: bool) -> bool:
     ok = all(check.ok for check in found)
     if as_json:
         return json_line(ok, {"checks": found})
@@ -87,7 +87,7 @@ def checks(found: "list[Check]", as_json: bool) -> bool:
     return ok
 
 
-def retention(plan: "RetentionPlan", found: "Result", applied: bool, as_json: bool) -> bool:
+def retention(plan: RetentionPlan, found: Result, applied: bool, as_json: bool) -> bool:
     _messages(found)
     if as_json:
         return json_line(found.ok, {"applied": applied, "plan": plan}, found)
@@ -110,7 +110,7 @@ def retention(plan: "RetentionPlan", found: "Result", applied: bool, as_json: bo
     return found.ok
 
 
-def _messages(found: "Result") -> None:
+def _messages(found: Result) -> None:
     for note in found.notes:
         click.echo(note, err=True)
     if missing := found.missing_tenants:
@@ -128,7 +128,7 @@ def _messages(found: "Result") -> None:
         )
 
 
-def _count_failures(failures: "Sequence[Failure]") -> str:
+def _count_failures(failures: Sequence[Failure]) -> str:
     counts = Counter(failure.status for failure in failures)
     words = (
         counted(count, "error") if status == "error" else f"{counted(count, 'day')} {status}"
@@ -137,7 +137,7 @@ def _count_failures(failures: "Sequence[Failure]") -> str:
     return f"{', '.join(words)} ({sum(one.is_new for one in failures):,} new)" if failures else ""
 
 
-def _failure(same: "list[Failure]") -> str:
+def _failure(same: list[Failure]) -> str:
     first = same[0]
     place = " ".join(str(part) for part in (first.tenant_id, first.business_date) if part)
     others = f" and {len(same) - 1:,} more days" if len(same) > 1 else ""
@@ -145,7 +145,7 @@ def _failure(same: "list[Failure]") -> str:
     return f"{first.status.upper()} ({age}) {place}{others}".rstrip() + f": {first.message}"
 
 
-def _totals(days: "Sequence[DayResult]") -> dict[str, Any]:
+def _totals(days: Sequence[DayResult]) -> dict[str, Any]:
     rows = [day.rows for day in days if day.rows is not None]
     return {
         "tenant_days": len(days),
@@ -155,8 +155,8 @@ def _totals(days: "Sequence[DayResult]") -> dict[str, Any]:
     }
 
 
-def _days(days: "list[DayResult]", err: bool) -> None:
-    def group(day: "DayResult") -> tuple[str, str]:
+def _days(days: list[DayResult], err: bool) -> None:
+    def group(day: DayResult) -> tuple[str, str]:
         return day.tenant_id, day.status
 
     rows = [

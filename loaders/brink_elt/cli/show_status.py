@@ -3,15 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from typing import TypeVar
 
 import click
 
 from ..api import BatchStatus, DayStatus, Status
 from ..progress import counted
 from .show import json_line, listed, table
-
-Key = TypeVar("Key")
 
 _GRID_DAYS, _GRID_ROWS, _EXAMPLES = 14, 10, 3
 # The gravest state comes first.
@@ -52,7 +49,7 @@ def show_status(found: Status, as_json: bool) -> bool:
     return found.ok
 
 
-def _grouped(
+def _grouped[Key](
     days: Iterable[DayStatus], key: Callable[[DayStatus], Key]
 ) -> dict[Key, list[DayStatus]]:
     groups = defaultdict(list)

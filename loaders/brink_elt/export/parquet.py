@@ -72,7 +72,7 @@ def remove_superseded(session: Session, at_once: bool = False) -> None:
         ledger.note(remove)
 
 
-def to_parquet(table: "pyarrow.Table") -> bytes:
+def to_parquet(table: pyarrow.Table) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -85,7 +85,7 @@ def to_parquet(table: "pyarrow.Table") -> bytes:
 
 
 @cache
-def contract_schema(table: str) -> "pyarrow.Schema":
+def contract_schema(table: str) -> pyarrow.Schema:
     import pyarrow as pa
 
     types = {
@@ -113,7 +113,7 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
     }
     errors: dict[str, BrinkError] = {}
 
-    def write(item: tuple[Batch, str, "pyarrow.Table"]) -> None:
+    def write(item: tuple[Batch, str, pyarrow.Table]) -> None:
         batch, table, rows = item
         expected = contracts[batch.batch_id, table].row_count
         try:
@@ -180,7 +180,7 @@ def _export(session: Session, batches: Sequence[Batch]) -> None:
 
 def _slices(
     session: Session, batches: Sequence[Batch]
-) -> Iterator[tuple[Batch, str, "pyarrow.Table"]]:
+) -> Iterator[tuple[Batch, str, pyarrow.Table]]:
     """One query for each contract, cut into the rows of each batch."""
     ledger = session.ledger
     span = Selection.spanning(batch.key[1] for batch in batches)
@@ -198,7 +198,7 @@ def _slices(
         )
 
 
-def _by_batch(rows: "pyarrow.Table") -> Iterator[tuple[str, "pyarrow.Table"]]:
+def _by_batch(rows: pyarrow.Table) -> Iterator[tuple[str, pyarrow.Table]]:
     """Each batch's rows in order. DuckDB mostly gives them so, and then they need no copying."""
     import pyarrow as pa
     import pyarrow.compute as pc

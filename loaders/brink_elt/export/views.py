@@ -56,13 +56,13 @@ def unload(
     session.result.notes.append(f"Wrote {rows.num_rows:,} rows to {url}")
 
 
-def _to_csv(rows: "pyarrow.Table") -> bytes:
+def _to_csv(rows: pyarrow.Table) -> bytes:
     """Text must not become a spreadsheet's formula, nor drive the terminal that shows the file."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.csv
 
-    def as_text(column: "pyarrow.ChunkedArray") -> "pyarrow.ChunkedArray":
+    def as_text(column: pyarrow.ChunkedArray) -> pyarrow.ChunkedArray:
         column = pc.replace_substring_regex(column, _CONTROL, "\ufffd")
         return pc.replace_substring_regex(column, _FORMULA, r"'\1")
 

@@ -67,7 +67,7 @@ class Hold(NamedTuple):
         """The batch, company, tenant and date that have the same orders."""
         return self.findings[DUPLICATE].detail.split()[1:] if DUPLICATE in self.findings else ()
 
-    def of_rival(self, rival: Candidate) -> "Hold":
+    def of_rival(self, rival: Candidate) -> Hold:
         """The same duplicate, seen from the other side."""
         detail = " ".join(map(str, (0, *self.candidate[:4])))
         return Hold(rival, {DUPLICATE: self.findings[DUPLICATE]._replace(detail=detail)})

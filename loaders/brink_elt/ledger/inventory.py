@@ -79,7 +79,7 @@ def read(workspace: Store, key: str, template: Batch) -> tuple[Batch, list[File]
     try:
         found = msgspec.json.decode(workspace.read(key))
         owner = {name: found[name] for name in ("batch_id", "company_id", "tenant_id")}
-        rows = [
+        rows: list[dict[str, Any]] = [
             {column: one[name] for name, column in _INVENTORY.items()}
             | {"last_modified": one["last_modified"].removesuffix("Z"), "stamp": None}
             | {"snapshot_etag": one["snapshot_etag"]}
@@ -91,7 +91,7 @@ def read(workspace: Store, key: str, template: Batch) -> tuple[Batch, list[File]
         # Where the workspace was when this was written, so that a move since then is noticed.
         url = found["objects"][0]["snapshot_uri"].removesuffix(files[0].snapshot_key)
         return batch._replace(index_uri=url + keys_of(batch).index), files
-    except (msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError):
+    except msgspec.DecodeError, LookupError, TypeError, ValueError, AttributeError:
         raise BrinkError(printable(f"{workspace.uri(key)} is damaged")) from None
 
 

@@ -51,7 +51,7 @@ def read_mark(workspace: Store, company_id: str) -> Mark | None:
         version, mark = found["format_version"], Mark(found["pair_id"], int(found["change_seq"]))
     except Missing:
         return None
-    except (msgspec.DecodeError, LookupError, TypeError, ValueError):
+    except msgspec.DecodeError, LookupError, TypeError, ValueError:
         raise _damaged(workspace, company_id, key) from None
     if version > FORMAT_VERSION:
         raise BrinkError(f"{workspace.uri(key)} has the format {version}. Upgrade brink-elt.")
@@ -84,7 +84,7 @@ def read(workspace: Store, company_id: str, mark: Mark) -> dict[type, list[Any]]
     def entry(key: str) -> _Entry | None:
         try:
             return msgspec.json.decode(gzip.decompress(workspace.read(key)), type=_Entry)
-        except (msgspec.DecodeError, OSError, EOFError, zlib.error):
+        except msgspec.DecodeError, OSError, EOFError, zlib.error:
             return None
 
     stored = [listed.key for listed in workspace.list(keys.journal(company_id))]

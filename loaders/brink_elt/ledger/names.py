@@ -73,5 +73,5 @@ def _read_copy(workspace: Store, key: str) -> set[Name] | None:
         return set(msgspec.json.decode(gzip.decompress(workspace.read(key)), type=_Copy).rows)
     except Missing:
         return set()
-    except (msgspec.DecodeError, OSError, EOFError, zlib.error):
+    except msgspec.DecodeError, OSError, EOFError, zlib.error:
         return None

@@ -7,14 +7,11 @@ matches any of its values, and None matches null.
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..selection import EVERYTHING, DayKey, Selection
 from ..warehouse import Warehouse
 from .records import JOURNALLED, LOCK, TABLES, Batch, Cutoff, Day, File, Pair, State
-
-T = TypeVar("T")
-R = TypeVar("R", bound=NamedTuple)
 
 
 class Ledger:
@@ -32,7 +29,7 @@ class Ledger:
     def table(self, record: type | str) -> str:
         return f"{self.warehouse.schema(self.schema)}.{TABLES.get(record, record)}"
 
-    def commit(self, work: Callable[[], T]) -> T:
+    def commit[T](self, work: Callable[[], T]) -> T:
         """Do all of `work` or none, and copy the rows that it wrote to the workspace's journal."""
         self._is_journalled = True
         try:
@@ -43,7 +40,7 @@ class Ledger:
             self.after_commit()
         return result
 
-    def note(self, work: Callable[[], T]) -> T:
+    def note[T](self, work: Callable[[], T]) -> T:
         """Like `commit`, for what `recover` can work out again, such as how far an export has got.
 
         Every writer takes the same lock first, so that what `work` reads stays true.
@@ -69,7 +66,9 @@ class Ledger:
     def pair(self) -> Pair | None:
         return next(iter(self.select(Pair)), None)
 
-    def select(self, record: type[R], selection: Selection = EVERYTHING, **equal: Any) -> list[R]:
+    def select[R: NamedTuple](
+        self, record: type[R], selection: Selection = EVERYTHING, **equal: Any
+    ) -> list[R]:
         rows = self.warehouse.query(
             f"select {', '.join(record._fields)} {self._from(record, selection, equal)}"
         )
@@ -81,13 +80,15 @@ class Ledger:
             values = [(*row, *stamp.values()) for row in rows]
             self.warehouse.insert(self.table(record), (*record._fields, *stamp), values)
 
-    def update(self, record: type[R], changes: dict[str, Any], **equal: Any) -> None:
+    def update(self, record: type[NamedTuple], changes: dict[str, Any], **equal: Any) -> None:
         changes = changes | self._stamp(record)
         values = ", ".join(f"{k} = {self.warehouse.literal(v)}" for k, v in changes.items())
         where = self._where(record, EVERYTHING, equal)
         self.warehouse.query(f"update {self.table(record)} set {values} where {where}")
 
-    def delete(self, record: type[R], selection: Selection = EVERYTHING, **equal: Any) -> None:
+    def delete(
+        self, record: type[NamedTuple], selection: Selection = EVERYTHING, **equal: Any
+    ) -> None:
         self.warehouse.query(f"delete {self._from(record, selection, equal)}")
 
     def within(self, selection: Selection, **equal: Any) -> str:
@@ -149,10 +150,10 @@ class Ledger:
         is_stamped = self._is_journalled and record in JOURNALLED
         return {"change_seq": self.change_seq()} if is_stamped else {}
 
-    def _from(self, record: type[R], selection: Selection, equal: dict[str, Any]) -> str:
+    def _from(self, record: type[NamedTuple], selection: Selection, equal: dict[str, Any]) -> str:
         return f"from {self.table(record)} where {self._where(record, selection, equal)}"
 
-    def _where(self, record: type[R], selection: Selection, equal: dict[str, Any]) -> str:
+    def _where(self, record: type[NamedTuple], selection: Selection, equal: dict[str, Any]) -> str:
         literal, literals = self.warehouse.literal, self.warehouse.literals
         conditions = [self.ours if "company_id" in record._fields else "true"]
         if selection.tenants:

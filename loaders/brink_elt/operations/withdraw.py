@@ -54,7 +54,7 @@ def take_out(
     if replaced := [day.current_batch_id for day in days if day.current_batch_id]:
         landing.supersede(ledger, replaced, ledger.next_load())
     ledger.insert(batches)
-    ledger.save_days(list(map(event, days, batches)))
+    ledger.save_days(list(map(event, days, batches, strict=True)))
     return batches
 
 

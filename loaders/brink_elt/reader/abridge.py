@@ -85,6 +85,6 @@ def _ordinary(quick: QuickReader, start: int, end: int) -> Order | None:
         return None
     try:
         order = quick.order(quick.data[start:end])
-    except (Unusual, BadValue, RecursionError):
+    except Unusual, BadValue, RecursionError:
         return None
     return None if order.faults else order

@@ -33,6 +33,6 @@ def unpacked(data: bytes, size_limit: int) -> bytes:
                 return bytes(file.read())
         except EOFError:
             raise Unreadable(f"is truncated: the {kind} stream breaks off") from None
-        except (OSError, zlib.error, lzma.LZMAError):
+        except OSError, zlib.error, lzma.LZMAError:
             raise Unreadable(f"is not valid {kind} data") from None
     return data

@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 from operator import length_hint
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 _LONGEST_KEY = 200
 
 
-class Memo(dict[Key, Value]):
+class Memo[Key, Value](dict[Key, Value]):
     """`memo[key]` is `work_out(key)`. It starts afresh when it holds `most` keys."""
 
     __slots__ = ("most", "work_out")
@@ -26,7 +22,7 @@ class Memo(dict[Key, Value]):
         return value
 
 
-class ShortMemo(Memo[Key, Value]):
+class ShortMemo[Key, Value](Memo[Key, Value]):
     """For keys of any length. Only short ones are kept, since they outlive their file."""
 
     __slots__ = ()

@@ -109,7 +109,7 @@ def _parse(value: Any) -> _Written | None:
             written = _Written(moment, f".{millis:03}" if millis else "", offset)
         else:
             raise BadValue(_NOT_A_TIME)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise BadValue("is not a real date and time") from None
     return None if written.clock.year == 1 else written
 

@@ -36,7 +36,7 @@ class Reader:
         end = data.find(b"[")
         try:
             items = _split(memoryview(data)[end : data.rfind(b"]") + 1])
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             yield from (line.span() for line in _LINE.finditer(data))
             return
         for item in items:
@@ -51,9 +51,9 @@ class Reader:
                     lambda shaper: shaper.from_json(source, Walk(self.treatment), self.settled),
                     lambda: msgspec.json.decode(source),
                 )
-            except (NoPlace, Unusual):
+            except NoPlace, Unusual:
                 return shape_order(_as_dict(source), self.treatment)
-        except (msgspec.DecodeError, ValueError):
+        except msgspec.DecodeError, ValueError:
             raise Unusual from None
 
     def stub(self, id: int) -> bytes:

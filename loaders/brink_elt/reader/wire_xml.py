@@ -211,7 +211,7 @@ def _element(source: bytes) -> tuple[str, Any]:
         raise Unusual
     try:
         [(key, value)] = parse(found[1]).items()
-    except (expat.ExpatError, Unreadable):
+    except expat.ExpatError, Unreadable:
         raise Unusual from None
     return key, value
 

@@ -99,7 +99,7 @@ def read_xml(data: bytes, shape: Shape) -> list[Order]:
             raise Unreadable(f"is truncated: the XML breaks off at {where}") from None
         cause = expat.ErrorString(error.code) + ". Its bytes are not UTF-8" * (encoding is None)
         raise Unreadable(f"is not valid XML at {where}: {cause}") from None
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         raise Unreadable("declares an encoding that cannot be read. Save it as UTF-8") from None
     return orders_in(root, shape)
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from urllib3 import Retry
 from urllib3.exceptions import MaxRetryError
@@ -19,8 +18,6 @@ from ..settings import Settings
 from .replies import CallFailed, Denied, MayPass, Row, SoapFault, read_reply
 from .soap import Operation, Tokens, read_token, request
 from .transport import Response, Stopped, exchange
-
-T = TypeVar("T")
 
 _FAILURES_IN_A_ROW = 3
 _RETRIES = 2
@@ -43,10 +40,10 @@ class _Limits:
     not_before: float = 0
 
 
-def for_stores(
+def for_stores[T](
     settings: Settings,
     tenant_ids: Sequence[str],
-    work: Callable[["Client"], T],
+    work: Callable[[Client], T],
     seconds: float | None = None,
 ) -> list[T]:
     """Each store has a thread, which mostly waits.

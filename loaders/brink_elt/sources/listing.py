@@ -112,7 +112,7 @@ def _place(source: Source, key: str) -> DayKey | Stray | None:
         day = date(int(match["year"]), int(match["month"]), int(match["day"]))
         if day.year < 1900:
             raise ValueError
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         return Stray(key, valid_id, None, "has a malformed path: its date is not a real date")
     if valid_id is None:
         cause = f"the id {tenant_id!r} {ID_RULE}" if tenant_id else "tenant_pattern does not match"

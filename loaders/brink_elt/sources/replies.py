@@ -49,7 +49,7 @@ def read_reply(data: bytes, operation: Operation, members: Collection[str] = ())
     parser.StartDoctypeDeclHandler = _refuse_page
     try:
         parser.Parse(_CONTROL.sub(b" ", data), True)
-    except (expat.ExpatError, ValueError, LookupError):
+    except expat.ExpatError, ValueError, LookupError:
         raise MayPass("got a reply that is not XML, or that breaks off") from None
     reply.check()
     return reply.rows

@@ -67,7 +67,7 @@ def translated(subject: str) -> Iterator[None]:
     ) as error:
         cause = type(error).__name__
         raise ConnectionFault(f"{printable(subject)}: the connection failed ({cause})") from None
-    except (ValueError, exceptions.EndpointResolutionError):
+    except ValueError, exceptions.EndpointResolutionError:
         raise SettingsError(
             "boto3 cannot use one of its settings. Check that AWS_ENDPOINT_URL looks like "
             "https://host:port, and then the other AWS_* variables."

@@ -85,7 +85,7 @@ class Store(ABC):
     def delete(self, keys: Iterable[str]) -> None:
         """A key that does not exist counts as deleted."""
 
-    def copy(self, source: "Store", source_key: str, mark: str, size: int, key: str) -> Copied:
+    def copy(self, source: Store, source_key: str, mark: str, size: int, key: str) -> Copied:
         """Copy exactly the bytes that `mark` names, or raise Changed."""
         data = source.read(source_key, mark, size)
         return Copied(self.write(key, data), source.etag_of(data, mark))

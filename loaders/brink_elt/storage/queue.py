@@ -137,5 +137,5 @@ def _objects(body: str) -> tuple[str, ...] | None:
             f"s3://{record['s3']['bucket']['name']}/{unquote_plus(record['s3']['object']['key'])}"
             for record in event["Records"]
         )
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return None

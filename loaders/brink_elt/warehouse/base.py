@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import BrinkError
 from ..storage import Store
@@ -14,7 +14,6 @@ from ..storage import Store
 if TYPE_CHECKING:
     import pyarrow
 
-T = TypeVar("T")
 Row = tuple[Any, ...]
 
 # Either kind of staging leaves orders here, with the fields of Incoming, until they are committed.
@@ -81,7 +80,7 @@ class Warehouse(ABC):
         """Add rows in bulk."""
 
     @abstractmethod
-    def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
+    def transaction[T](self, work: Callable[[], T], lock: str | None = None) -> T:
         """Commit all of `work` or none, as the only holder of `lock`. It may run more than once."""
 
     @abstractmethod
@@ -95,7 +94,7 @@ class Warehouse(ABC):
         """Fill INCOMING and REPLIES from whole files. Returns why, for batches that are not JSON."""
 
     @abstractmethod
-    def fetch(self, sql: str, schema: "pyarrow.Schema | None", scratch: Scratch) -> "pyarrow.Table":
+    def fetch(self, sql: str, schema: pyarrow.Schema | None, scratch: Scratch) -> pyarrow.Table:
         """A query's rows in bulk, in no particular order."""
 
     @abstractmethod
@@ -144,7 +143,7 @@ class Warehouse(ABC):
         )
         return {(schema, name) for schema, name in rows}
 
-    def _all_or_nothing(self, work: Callable[[], T]) -> T:
+    def _all_or_nothing[T](self, work: Callable[[], T]) -> T:
         self.query("begin")
         try:
             result = work()

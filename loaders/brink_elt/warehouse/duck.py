@@ -15,7 +15,7 @@ import duckdb
 
 from ..errors import BrinkError, ConnectionFault, printable
 from ..parallel import groups
-from .base import INCOMING, REPLIES, Incoming, Manifest, Row, Scratch, T, Warehouse
+from .base import INCOMING, REPLIES, Incoming, Manifest, Row, Scratch, Warehouse
 from .target import DuckDBTarget
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class DuckDB(Warehouse):
             connection.register("brink_rows", arrow)
             connection.execute(f"insert into {table} by name select * from brink_rows")
 
-    def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
+    def transaction[T](self, work: Callable[[], T], lock: str | None = None) -> T:
         return self._all_or_nothing(work)
 
     def stage_orders(
@@ -145,7 +145,7 @@ class DuckDB(Warehouse):
         self.query(_ORDERS.format(mark=mark))
         return failures
 
-    def fetch(self, sql: str, schema: "pyarrow.Schema | None", scratch: Scratch) -> "pyarrow.Table":
+    def fetch(self, sql: str, schema: pyarrow.Schema | None, scratch: Scratch) -> pyarrow.Table:
         with self._connected() as connection:
             table: Any = connection.sql(sql).to_arrow_table()
         return table.cast(schema) if schema else table

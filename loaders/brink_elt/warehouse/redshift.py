@@ -15,7 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from ..errors import BrinkError, ConnectionFault, printable
 from ..parallel import groups
 from . import redshift_sql
-from .base import INCOMING, Incoming, Manifest, Row, Scratch, T, Warehouse
+from .base import INCOMING, Incoming, Manifest, Row, Scratch, Warehouse
 from .target import RedshiftTarget
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Redshift(Warehouse):
             cursor = self._connection.cursor()
             cursor.execute(sql)
             return [tuple(row) for row in cursor.fetchall()] if cursor.description else []
-        except (redshift_connector.InterfaceError, redshift_connector.OperationalError, OSError):
+        except redshift_connector.InterfaceError, redshift_connector.OperationalError, OSError:
             self.close()
             raise ConnectionFault("The connection to Redshift was lost") from None
         except redshift_connector.Error as error:
@@ -69,7 +69,7 @@ class Redshift(Warehouse):
         for chunk in groups(values, len, _STATEMENT_BYTES):
             self.query(f"insert into {table} ({', '.join(columns)}) values {', '.join(chunk)}")
 
-    def transaction(self, work: Callable[[], T], lock: str | None = None) -> T:
+    def transaction[T](self, work: Callable[[], T], lock: str | None = None) -> T:
         def locked() -> T:
             # The snapshot starts at the first read, so it includes the last holder's commit.
             if lock:
@@ -133,7 +133,7 @@ class Redshift(Warehouse):
         self.query(redshift_sql.DIRECT_ORDERS)
         return failures
 
-    def fetch(self, sql: str, schema: "pyarrow.Schema | None", scratch: Scratch) -> "pyarrow.Table":
+    def fetch(self, sql: str, schema: pyarrow.Schema | None, scratch: Scratch) -> pyarrow.Table:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
@@ -157,7 +157,7 @@ class Redshift(Warehouse):
                 self._connection.close()
             self._connection = None
 
-    def _schema_of(self, sql: str) -> "pyarrow.Schema":
+    def _schema_of(self, sql: str) -> pyarrow.Schema:
         """UNLOAD writes no file for no rows, so the columns come from the query itself."""
         import pyarrow as pa
 

@@ -17,7 +17,7 @@ class Connection:
         try:
             self.pipe.send(request)
             error, *answer = self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise redshift_connector.InterfaceError("connection is closed") from None
         if error:
             raise redshift_connector.ProgrammingError({"S": "ERROR", "M": error})
